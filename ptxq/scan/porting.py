@@ -1,12 +1,12 @@
-"""How much of the code goes to the other vendor, and what to write there."""
+"""How much of the code goes to the other vendor, and what to write there.
+
+The counterparts are imported when first needed, which code that stays with its vendor never does.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ptxq.lookup.port.counterparts import closest_counterpart
-from ptxq.lookup.port.opcodes import query_for
-from ptxq.lookup.port.recipes import unlike_hip
 from ptxq.lookup.port.record import Counterpart
 from ptxq.lookup.targets.processors import Processor
 from ptxq.model.fixes import Action, Fixes, advise
@@ -36,6 +36,8 @@ def counterpart_fix(site: Site, target: Processor) -> Fixes:
 
 def grade_of(site: Site, target: Processor | None) -> Fidelity | None:
     """How closely a use can be ported. Related and differing operations both need care."""
+    from ptxq.lookup.port.recipes import unlike_hip
+
     if (found := _counterpart(site, target.name if target else None)) is None:
         return None
     # Left as it is, such a call gets HIP's function and not the exact code.
@@ -79,9 +81,13 @@ def _is_shared(site: Site, mask: int) -> bool:
 
 
 def _counterpart(site: Site, target: str | None) -> Counterpart | None:
+    from ptxq.lookup.port.counterparts import closest_counterpart
+
     is_name = site.kind != Kind.DIRECTIVE and not site.ruling
     return closest_counterpart(_query(site), target) if is_name else None
 
 
 def _query(site: Site) -> str:
+    from ptxq.lookup.port.opcodes import query_for
+
     return query_for(site.spelling, site.operands) if site.kind == Kind.PTX else site.spelling

@@ -163,7 +163,8 @@ def _of_builtin(own: BoundCall) -> Iterator[_Finding]:
             yield CONSTANTS
         else:
             value = _converted(argument.value, parameter.declaration)
-            yield from objections_to(f"{label} {value}", value, measured[place], "", {})
+            for each in objections_to(value, measured[place], "", {}):
+                yield each._replace(reason=f"{label} {value} {each.reason}")
 
 
 def _of_passed(call: Call, own: BoundCall, intrinsic: Intrinsic) -> Iterator[_Finding]:
@@ -196,11 +197,16 @@ def _of_constants(
     }
     for place, value in values.items():
         if own := measured.get(place):
-            label = f"{_label(intrinsic, place)} {value}{_spelling(intrinsic, place, value)}"
             # Clang narrows a builtin's vectors to fit its constants, so a doubt need not hold.
             is_fitted = is_builtin and any(each.type for each in own)
-            for each in objections_to(label, value, own, type_, values):
-                yield CONSTANTS if is_fitted and each.status == Compiles.UNKNOWN else each
+            for each in objections_to(value, own, type_, values):
+                if is_fitted and each.status == Compiles.UNKNOWN:
+                    yield CONSTANTS
+                else:
+                    label = (
+                        f"{_label(intrinsic, place)} {value}{_spelling(intrinsic, place, value)}"
+                    )
+                    yield each._replace(reason=f"{label} {each.reason}")
         elif "immarg" in intrinsic.parameters[place] or intrinsic.arch == Arch.NVVM:
             yield CONSTANTS  # ptxas has limits of its own for some that may be variables
 

@@ -40,9 +40,9 @@ def measured_of(name: str) -> dict[int, tuple[Measured, ...]]:
 
 
 def objections_to(
-    label: str, value: int, measured: Sequence[Measured], type_: str, others: Mapping[int, int]
+    value: int, measured: Sequence[Measured], type_: str, others: Mapping[int, int]
 ) -> Iterator[Objection]:
-    """`label` names the argument and its value. `others` has the call's constants, by place."""
+    """Their reasons lack a subject. `others` has the call's constants, by place."""
     given = {"", *(f"{place}={each}" for place, each in others.items())}
     fitting = [each for each in measured if each.given in given]
     types = {each.type for each in fitting}
@@ -52,14 +52,14 @@ def objections_to(
         own = [each for each in fitting if targets <= each.targets]
         holding = [each for each in own if each.holds(value)]
         if not holding:
-            yield Objection(targets, Compiles.UNKNOWN, f"{label} was not probed")
+            yield Objection(targets, Compiles.UNKNOWN, "was not probed")
         elif refusal := next((each for each in holding if each.status != Compiles.YES), None):
             is_sure = all(each.status == Compiles.NO for each in holding)
             words = refusal.reason.replace("@VALUE@", str(value))
             if is_sure:
-                yield Objection(targets, Compiles.NO, f"{label} is {_not_among(own)} ({words})")
+                yield Objection(targets, Compiles.NO, f"is {_not_among(own)} ({words})")
             else:
-                yield Objection(targets, Compiles.UNKNOWN, f"{label} is in doubt ({words})")
+                yield Objection(targets, Compiles.UNKNOWN, f"is in doubt ({words})")
 
 
 def objections_to_scope(builtin: str, place: int, literal: str) -> Iterator[Objection]:

@@ -2,7 +2,6 @@
 
 import shlex
 
-from ptxq.lookup.port.counterparts import closest_counterpart
 from ptxq.lookup.port.record import Counterpart
 from ptxq.model.fixes import Fix
 from ptxq.model.statuses import Fidelity
@@ -36,6 +35,8 @@ def at_length(fix: Fix) -> str:
 
 
 def _counterpart(fix: Fix) -> Counterpart:
+    from ptxq.lookup.port.counterparts import closest_counterpart  # slow, and seldom needed
+
     found = closest_counterpart(fix.names[0], *fix.targets)
     assert found, "this fix is only given where there is a counterpart"
     return found
