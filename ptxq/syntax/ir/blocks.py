@@ -8,7 +8,7 @@ _NAME = r'(?:"[^"\n]*+"|[\w.$-]++)'
 _LOCAL = re.compile(f"%{_NAME}")
 _GLOBAL = re.compile(f"@({_NAME})")
 _LINE = re.compile(
-    rf"^[ \t]*+(?:(?P<label>{_NAME}):|; <label>:(?P<old_label>\d+)"
+    rf"^[ \t]*+(?:%(?P<label>{_NAME}):"
     rf"|(?:(?P<result>%{_NAME}) = )?(?P<operation>\w++)(?P<rest>(?:(?<=switch)[^\]]*+|[^\n]*+)))",
     re.M,
 )
@@ -20,12 +20,10 @@ _TRUTHS = {"true": "1", "false": "0"}
 
 
 class Label(NamedTuple):
-    start: int
     name: str
 
 
 class Instruction(NamedTuple):
-    start: int
     result: str | None
     operation: str
     rest: str  # without its comment
@@ -58,9 +56,10 @@ class Instruction(NamedTuple):
 
 
 def labels_and_instructions(function: str) -> Iterator[Label | Instruction]:
+    """Of a text whose labels are spelled `%name:`."""
     for line in _LINE.finditer(function):
-        label, old_label, result, operation, rest = line.groups()
+        label, result, operation, rest = line.groups()
         if operation:
-            yield Instruction(line.start(), result, operation, rest.partition(";")[0])
+            yield Instruction(result, operation, rest.partition(";")[0])
         else:
-            yield Label(line.start(), label or old_label)
+            yield Label(label)

@@ -6,31 +6,33 @@ from typing import NamedTuple
 
 from ptxq.syntax.ir.searching import near_quotes
 
-INTRINSIC = rb"llvm\.[a-zA-Z0-9_.$-]++"  # quicker than `\w`
+_NAME = rb"[a-zA-Z0-9_.$-]++"  # quicker than `\w`
 _OPENING = rb'"?+ *+\('
 _QUERY = rb"__nvvm_reflect|__oclc_"
-_SIGN = rb"llvm\.(?:amdgcn\.(?:dispatch\.ptr|implicitarg\.ptr|wavefrontsize)|nvvm\.reflect)"
-_PAST_GLOBAL = rb'@(?!"?+(?:%s%s|%s))[^\n@]*+' % (INTRINSIC, _OPENING, _QUERY)
+_SIGN = rb"dispatch\.ptr|implicitarg\.ptr|wavefrontsize|reflect"
+_PAST_GLOBAL = rb'@(?!"?+(?:llvm\.%s%s|%s))[^\n@]*+' % (_NAME, _OPENING, _QUERY)
 _ANY_ARGUMENTS = rb"%s[^\n@]*+(?:%s(?:%s)*+|)" % (_OPENING, _PAST_GLOBAL, _PAST_GLOBAL)
 # Most name no global, and `[^\n]` is far quicker than a class of two characters.
-_ARGUMENTS = rb"(?:\((?![^\n]{0,999}@)[^\n]{0,999}+(?=\n)|%s)" % _ANY_ARGUMENTS
-# One search finds each call, from its name to the end of its line or to the next call. It gives
-# only the name of a sign that a function branches on its target or reads a launch structure, and
-# of NVIDIA's arithmetic (`.f`, `.d`), which is common and has no constant to judge.
+_ARGUMENTS = rb"(?:\((?![^\n]{0,999}@|[^\n]{999})[^\n]*\)|%s)" % _ANY_ARGUMENTS
+_GPU_CALL = rb"(?:amdgcn|nvvm)\.(?:(?:%s)(?=%s)|%s(?:(?<=\.[fd])(?=%s)|%s))" % (
+    (_SIGN, _OPENING, _NAME, _OPENING, _ARGUMENTS)
+)
+_PARTED_CALL = rb'(?=llvm\.%s"?+(?:\s|;[^\n]*+)++\()' % _NAME
+# One search finds each call, from its name to the end of its arguments, its line or the next call.
+# It gives only the name where there is no constant to judge: of a generic intrinsic, of NVIDIA's
+# arithmetic (`.f`, `.d`), and of a sign that a function branches on its target or reads a launch
+# structure. It gives an empty text where more than spaces part a name from its arguments.
 CALL = re.compile(
-    rb'@"?+(%s(?=%s)|%s(?:(?<=\.[fd])(?=%s)|%s)|%s)'
-    % (_SIGN, _OPENING, INTRINSIC, _OPENING, _ARGUMENTS, _QUERY)
+    rb'@"?+(llvm\.(?:%s|%s(?=%s))|%s|%s)' % (_GPU_CALL, _NAME, _OPENING, _QUERY, _PARTED_CALL)
 )
 
-_VARYING_NAME = re.compile(rb"[%#!][a-zA-Z0-9_.]++")  # of a value, attributes or metadata
+_LOCAL_VALUE = re.compile(rb"%[a-zA-Z0-9_.]++")
 _IN_COMMENT = re.compile(rb";(?=[^\n]{0,999}@|[^\n]{999})[^\n]*+")  # or too long to tell
 _NEAR_QUOTE = re.compile(
     rb'"(?:(?<=asm ")|(?<=effect ")|(?<=stack ")|(?<=unwind ")|[^\n"@]*+@"?llvm\.)'
 )
 _NO_CODE = re.compile(rb'@"[^"\n]*"|(?P<asm>asm(?: [a-z]+){0,4} )?"(?P<string>[^"\n]*)"?|;[^\n]*')
 _PLAIN_ASSEMBLY = re.compile(rb'[^";\n]*+"([^"@\n]*+)", "[^"@\n]*+"[^";\n]*+$')
-_TOP_LEVEL = re.compile(rb"\nde(?:fine |clare [^\n@]*+(@)?)")
-_TOP_LEVEL_IN_EXCERPT = re.compile(rb"de(?<![^\s:-]de)(?:fine |clare [^\n@]*+(@)?)")
 
 
 class AsmString(NamedTuple):
@@ -42,7 +44,7 @@ class AsmString(NamedTuple):
 
 def shapes_of(calls: Collection[bytes]) -> list[bytes]:
     """Each with one name for all its values, so that the calls of different functions are equal."""
-    return _VARYING_NAME.sub(b"%v", b"\n".join(calls)).split(b"\n") if calls else []
+    return _LOCAL_VALUE.sub(b"%v", b"\n".join(calls)).split(b"\n") if calls else []
 
 
 def clear_comments_and_strings(text: bytearray) -> list[AsmString]:
@@ -61,17 +63,6 @@ def clear_comments_and_strings(text: bytearray) -> list[AsmString]:
         elif b" asm " in plain[0]:
             templates.append(AsmString(plain.start(1), plain[1]))
     return templates
-
-
-def clear_declarations(text: bytearray, is_excerpt: bool) -> list[int]:
-    """Blanks the `@` of each, and gives the offset of each `define`."""
-    defines = []
-    for found in list((_TOP_LEVEL_IN_EXCERPT if is_excerpt else _TOP_LEVEL).finditer(text)):
-        if found[1]:
-            text[found.start(1)] = ord(" ")
-        elif found[0].endswith(b"define "):
-            defines.append(found.end() - len(b"define "))
-    return defines
 
 
 def _clear_line(text: bytearray, start: int, end: int) -> list[AsmString]:

@@ -1,29 +1,37 @@
 """Cuts a module into pieces, and a piece into functions. Offsets count from the piece's start."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
-from typing import IO, NamedTuple
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from typing import IO
 
-from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings, clear_declarations
+from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings
 from ptxq.syntax.ir.modules import Module, TargetAttributes, target_attributes
+from ptxq.syntax.ir.printed_form import TOP_LEVEL, NotPrintedError, is_printed
 from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, PIECE, read_at
 
 LARGEST_FUNCTION = 6 * MEGABYTE  # a larger one comes in parts
 
 _GROUP = re.compile(rb'#(?<= #)(\d++)(?![^"\n]*+"\()')  # but not in the function's name
+_ANY_HEAD = rb"(?:fine(?P<define> )|clare [^\n@]*+(?P<declared>@))"
+_ANY_TOP_LEVEL = re.compile(rb"\nde" + _ANY_HEAD)
+_TOP_LEVEL_IN_EXCERPT = re.compile(rb"de(?<![^\s:-]de)" + _ANY_HEAD)
 _BETWEEN_FUNCTIONS = (b"\n!", b"\n@", b"\nattributes", b"\ndeclare")
 _DISCARDABLE = (b"define internal", b"define private", b"define linkonce", b"define available_")
 
 
-class Function(NamedTuple):
+@dataclass(slots=True)  # quicker to make and to read than a NamedTuple
+class Function:
     """From one `define` to the next. What comes before a piece's first starts at 0."""
 
     piece: bytearray  # with only the calls' `@` left
     start: int
     end: int
     calls: list[bytes]  # what `CALL` finds
-    assembly: list[AsmString]
+    assembly: Sequence[AsmString]
 
     @property
     def is_whole(self) -> bool:
@@ -58,14 +66,43 @@ def pieces(stream: IO[bytes], start: int, end: int) -> Iterator[bytearray]:
         yield piece
 
 
-def functions(piece: bytearray, module: Module) -> Iterator[Function]:
-    """This changes the piece."""
+def functions(piece: bytearray, module: Module, checks_form: bool = False) -> list[Function]:
+    """Those that may hold a use, and the last one, which may go on. This changes the piece.
+
+    Raises NotPrintedError where it checks the form.
+    """
     assembly = clear_comments_and_strings(piece)
-    offsets = [each.start for each in assembly]
-    defines = clear_declarations(piece, module.is_excerpt)
-    for start, end in zip([0, *defines], [*defines, len(piece)], strict=True):
-        own = assembly and assembly[bisect_left(offsets, start) : bisect_left(offsets, end)]
-        yield Function(piece, start, end, CALL.findall(piece, start, end), own)
+    starts = [0, *_clear_declarations(piece, module.is_excerpt, checks_form)]
+    ends = [*starts[1:], len(piece)]
+    calls = list(map(CALL.findall, repeat(piece), starts, ends))
+    if checks_form and not all(map(all, calls)):
+        raise NotPrintedError
+    templates = defaultdict(list)
+    for each in assembly:
+        templates[starts[bisect(starts, each.start) - 1]].append(each)
+    # An excerpt, or the rest of a function, may load through a pointer whose call is not here.
+    kept = set(starts) if module.is_excerpt else {0, starts[-1], *templates}
+    return [
+        Function(piece, start, end, own, templates.get(start, ()))
+        for start, end, own in zip(starts, ends, calls, strict=True)
+        if own or start in kept
+    ]
+
+
+def _clear_declarations(piece: bytearray, is_excerpt: bool, checks_form: bool) -> list[int]:
+    """Blanks the `@` of each, and gives the offset of each `define`."""
+    heads = list(TOP_LEVEL.finditer(piece))
+    if not all(each.lastindex for each in heads):
+        if checks_form and not is_printed(piece):
+            raise NotPrintedError
+        heads = list((_TOP_LEVEL_IN_EXCERPT if is_excerpt else _ANY_TOP_LEVEL).finditer(piece))
+    defines = []
+    for each in heads:
+        if each.lastgroup == "define":
+            defines.append(each.end() - len(b"define "))
+        else:
+            piece[each.start("declared")] = ord(" ")
+    return defines
 
 
 def _piece(stream: IO[bytes], start: int, left: int) -> bytearray:

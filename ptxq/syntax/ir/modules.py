@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import IO, NamedTuple
 
-from ptxq.syntax.ir.printed_form import is_printed, seems_printed
+from ptxq.syntax.ir.printed_form import NotPrintedError, is_printed, seems_printed
 from ptxq.syntax.ir.searching import near_quotes
 from ptxq.syntax.streams import PIECE, extent, section, whole_lines
 
@@ -49,10 +49,6 @@ class Module:
         self.has_inline_attributes = False
         self.code_object: int | None = None
         self.arch_strings: set[bytes] = set()  # the globals that hold "__CUDA_ARCH"
-
-
-class NotPrintedError(Exception):
-    """The text is not laid out as LLVM prints it, so it must be reflowed first."""
 
 
 def modules_of(stream: IO[bytes], checks_form: bool = False) -> list[Module]:

@@ -2,14 +2,16 @@
 
 import re
 
-from ptxq.syntax.ir.calls import INTRINSIC
 from ptxq.syntax.ir.searching import near_quotes
 
-_STRING_OR_COMMENT = re.compile(rb'("[^"\n]*+")|[ \t]*+;[^\n]*+')
-_ODD_TOP_LEVEL = re.compile(
-    rb"de(?:fine|clare)(?![\w.$:-])(?<![\w.$@%!-]define)(?<![\w.$@%!-]declare)"
-    rb"(?!(?<=\ndeclare) [^\n@]*+@[^\s(]++\(|(?<=\ndefine) [^\n@]*+@[^\s(]++\([^\n]*\{\s*?\n)"
+# It finds each `define` and `declare`, and has a group for one that is laid out as usual.
+TOP_LEVEL = re.compile(
+    rb"de(?:fine|clare)(?:(?<=\ndefine)(?P<define> )(?=(?>[^\n]*\))[^\n]*\{\s*?\n)"
+    rb"|(?<=\ndeclare) [^\n@]*+(?P<declared>@)[^\s(]++\("
+    rb"|(?![\w.$:-])(?<![\w.$@%!-]define)(?<![\w.$@%!-]declare))"
 )
+
+_STRING_OR_COMMENT = re.compile(rb'("[^"\n]*+")|[ \t]*+;[^\n]*+')
 _ODD_SPACING = re.compile(
     rb'\t|\S  +\S| ,|,\S|[,=(]\r?\n|[^ "]=|=[^ "]|\( |asm(?: \w++)*+["\r\n]|@[\w.$"-]++\s++\('
     rb'|\S %[\w.$"-]++ =|" =|= "[^\n]*"="|\S (?:ret|br|switch|store) '
@@ -17,33 +19,36 @@ _ODD_SPACING = re.compile(
     rb"|^ (?! (?:[%#\]]|\w++(?: |\r?$))|   )",
     re.MULTILINE,
 )
-_ODD_CALL = re.compile(rb'@"?+%s(?=[^(])"?+\s*+(?:;|(?<=\s)\()' % INTRINSIC)
 # A string that its line does not close, or a template that is not where LLVM puts it.
+# Other strings match too, without a group, and a list of attributes all at once.
 _ODD_STRING = re.compile(
     rb'"(?<!asm ")(?<!effect ")(?<!stack ")(?<!dialect ")(?<!unwind ")'
-    rb'[^"\n]*+"(\s*+,\s*+"[^"]*+"\s*+\()?'
+    rb'[^"\n]*+"(?:[= ]"[^"\n]*+")*+(\s*+,\s*+"[^"]*+"\s*+\()?'
     rb'|"[^"\n]*+(?:"|(\n))'
 )
 
 
+class NotPrintedError(Exception):
+    """The text is not laid out as LLVM prints it, so it must be reflowed first."""
+
+
 def seems_printed(lines: bytes) -> bool:
-    """A quick test, for the edits that would hide a call or invent one."""
-    text = b"\n" + lines
-    is_suspect = (
-        (b"/" in text and b"/*" in text)
-        or any(found.lastindex for found in near_quotes(_ODD_STRING, text))
-        or _ODD_TOP_LEVEL.search(text)
-        or _ODD_CALL.search(text)
+    """A quick test, for the comments and strings that would hide a call or invent one.
+
+    The searches for functions and for calls notice the other edits that would.
+    """
+    is_suspect = (b"/" in lines and b"/*" in lines) or any(
+        found.lastindex for found in near_quotes(_ODD_STRING, lines)
     )
     return not is_suspect or is_printed(lines)
 
 
-def is_printed(lines: bytes) -> bool:
+def is_printed(lines: bytes | bytearray) -> bool:
     """A slow test, which looks at the spaces too."""
     code = _code_of(b"\n" + lines)
     has_open_string = b'"' in code.replace(b'""', b"")
-    oddities = _ODD_TOP_LEVEL, _ODD_SPACING
-    return not (has_open_string or b"/*" in code or any(each.search(code) for each in oddities))
+    has_odd_head = not all(found.lastindex for found in TOP_LEVEL.finditer(code))
+    return not (has_open_string or has_odd_head or b"/*" in code or _ODD_SPACING.search(code))
 
 
 def _code_of(text: bytes) -> bytes:

@@ -6,11 +6,12 @@ from itertools import count
 
 _NAME = rb'(?:"[^"\n]*+"|[a-zA-Z0-9_.$-]++)'
 _CONTROL = re.compile(
-    rb"\n(?!  %)"  # which passes over most lines at once
-    rb"(?:(" + _NAME + rb":|; <label>:\d++)| *+(?:(?:br|indirectbr|to) [^\n]*+|switch [^\]]*+\]))"
+    rb"\n(?!  %%)"  # which passes over most lines at once
+    rb"(?:(%s):|; <label>:(\d++)| *+((?:br|indirectbr|to) [^\n]*+|switch [^\]]*+\]))" % _NAME
 )
-_NUMBERED = re.compile(rb"([%\n]|>:)(\d++)")  # a value or a block
-_ATTACHMENTS = re.compile(rb", ![a-z._]++ !\d++")
+_BRANCH = 3
+_NUMBERED = re.compile(rb"%(\d++)")  # a value or a block
+_METADATA = re.compile(rb"!\d++")
 _ENDS_OF_NAMES = b", )\n\r]}>"
 
 # What a program finds in its memory is no constant, even where the address depends on one.
@@ -22,6 +23,7 @@ _PASSING = re.compile(
 )
 
 Lines = dict[int, bytes]  # by their offsets
+Outline = tuple[bytes | int, ...]  # text, and between it the numbers of values and blocks
 
 
 def forward_slice(function: bytes, sources: Iterable[bytes]) -> Lines:
@@ -45,21 +47,28 @@ def forward_slice(function: bytes, sources: Iterable[bytes]) -> Lines:
 
 
 def control_flow(function: bytes) -> tuple[Lines, list[int]]:
-    """The labels and the branches, and the offsets of the labels alone."""
+    """The labels, spelled `%name:`, and the branches; and the offsets of the labels alone."""
     lines, labels = {}, []
     for found in _CONTROL.finditer(function):
         start = found.start() + 1
-        lines[start] = found[0][1:]
-        if found.lastindex:
+        if found.lastindex == _BRANCH:
+            lines[start] = found[_BRANCH]
+        else:
+            lines[start] = b"%%%s:" % (found[1] or found[2])
             labels.append(start)
     return lines, labels
 
 
-def joined(lines: Lines) -> bytes:
-    """In order, without metadata, and numbered afresh, so that like lines give one text."""
-    text = b"\n".join([b"", *map(lines.__getitem__, sorted(lines))])
-    parts = _NUMBERED.split(_ATTACHMENTS.sub(b"", text))
-    old = parts[2::3]
-    new = dict(zip(dict.fromkeys(old), map(b"%d".__mod__, count()), strict=False))
-    parts[2::3] = map(new.__getitem__, old)
-    return b"".join(parts)
+def outline_of(lines: Lines) -> Outline:
+    """In order, and numbered afresh, so that like lines give equal outlines."""
+    text = b"\n".join(map(lines.__getitem__, sorted(lines)))
+    parts = _NUMBERED.split(_METADATA.sub(b"!", text))
+    first_places: dict[bytes, int] = {}
+    parts[1::2] = map(first_places.setdefault, parts[1::2], count())
+    return tuple(parts)
+
+
+def text_of(outline: Outline) -> str:
+    return "".join(
+        f"%{each}" if isinstance(each, int) else each.decode("latin-1") for each in outline
+    )

@@ -5,9 +5,9 @@ names of their values are judged once.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ptxq.lookup.operands.callees import Intrinsic, intrinsic_named
@@ -46,25 +46,19 @@ Judgement = tuple[bytes, OperandVerdict]  # a callee, and the verdict on its arg
 
 
 def judged(call: bytes) -> Judgement:
-    """From the text of a call."""
+    """From the text of a call, or from its key."""
     if not _constants_of(callee := _callee_of(call)):
         return callee, _NOTHING
     return _judged_by_shape(*shapes_of([call])) or _judged_in_full(call)
 
 
-def all_judged(calls: Mapping[bytes, int]) -> dict[Judgement, int]:
-    """As `judged` for each call with its count, but in a few steps for all."""
-    by_shape: dict[bytes, list[bytes]] = defaultdict(list)
-    for shape, call in zip(shapes_of(calls), calls, strict=True):
-        by_shape[shape].append(call)
-    found: dict[Judgement, int] = defaultdict(int)
-    for shape, alike in by_shape.items():
-        if judgement := _judged_by_shape(shape):
-            found[judgement] += sum(map(calls.__getitem__, alike))
-        else:
-            for call in alike:
-                found[_judged_in_full(call)] += calls[call]
-    return found
+def keys_of(calls: Sequence[bytes]) -> list[bytes]:
+    """For each call a text with the same judgement, which calls that are alike share."""
+    shapes = shapes_of(calls)
+    if not (faulty := set(filterfalse(_judged_by_shape, set(shapes)))):
+        return shapes
+    # Their verdicts may name a value.
+    return [call if shape in faulty else shape for call, shape in zip(calls, shapes, strict=True)]
 
 
 def call_site(callee: bytes, verdict: OperandVerdict = _NOTHING, is_guarded: bool = False) -> Site:

@@ -9,25 +9,25 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain, groupby, pairwise
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import IO, NamedTuple
 
-from ptxq.scan.readers.ir.constants import all_judged, call_site, judged
+from ptxq.scan.readers.ir.constants import call_site, judged, keys_of
 from ptxq.scan.readers.ir.launch_loads import ROOT_CALLS
 from ptxq.scan.readers.ir.reader import Conditions, ModuleReader
 from ptxq.scan.readers.ir.reflection import QUERIES
 from ptxq.scan.sites import Occurrence, Site
 from ptxq.scan.workers import shared_out
-from ptxq.syntax.ir.calls import CALL, shapes_of
-from ptxq.syntax.ir.functions import LARGEST_FUNCTION, Function, pieces
+from ptxq.syntax.ir.calls import CALL
+from ptxq.syntax.ir.functions import LARGEST_FUNCTION, Function, functions, pieces
 from ptxq.syntax.ir.modules import (
     Module,
-    NotPrintedError,
     module_properties,
     modules_from,
     modules_of,
 )
+from ptxq.syntax.ir.printed_form import NotPrintedError
 from ptxq.syntax.ir.reflowing import reflowed
 from ptxq.syntax.streams import MEGABYTE, extent, read_at
 
@@ -70,7 +70,7 @@ def _count_printed(
     start, end = extent(stream)
     shares = min(workers, (end - start) // _LEAST_SHARE)
     if shares < 2:
-        return _count(stream, modules_of(stream, checks_form), hints, start, end)
+        return _count(stream, modules_of(stream, checks_form), hints, checks_form, start, end)
     near_lines = range(start + _LEAST_SHARE, end, _LEAST_SHARE)
     shares_of_lines = list(pairwise([start, *_cuts(stream, near_lines, b"\n", _USUAL_LINE), end]))
     found = shared_out(
@@ -81,13 +81,17 @@ def _count_printed(
     properties = next(found)
     first = start + _LEAST_SHARE // 2  # a short first range shows most names early
     # What is looked up here, while these workers are busy, the next ones inherit.
-    _SiteCounter(hints.depends_on_target).look_up(read_at(stream, start, first - start))
+    early = _SiteCounter(hints.depends_on_target)
+    for piece in pieces(stream, start, first):
+        early.look_up(piece, Module(start))
     modules = modules_from(chain(properties, *found), start, end)
     near_functions = range(first, end, (end - first) // shares + 1)
     cuts = _cuts(stream, near_functions, b"\ndefine ", LARGEST_FUNCTION)
     ranges = list(pairwise([start, *cuts, end]))
     total: Counter[Site] = Counter()
-    for part in shared_out(lambda own: _count(stream, modules, hints, *own), ranges, len(ranges)):
+    for part in shared_out(
+        lambda own: _count(stream, modules, hints, checks_form, *own), ranges, len(ranges)
+    ):
         for site in part:
             hints.prefetch(site)
         total.update(part)
@@ -101,13 +105,18 @@ def _cuts(stream: IO[bytes], offsets: range, opening: bytes, within: int) -> lis
 
 
 def _count(
-    stream: IO[bytes], modules: Sequence[Module], hints: CountingHints, start: int, end: int
+    stream: IO[bytes],
+    modules: Sequence[Module],
+    hints: CountingHints,
+    checks_form: bool,
+    start: int,
+    end: int,
 ) -> Counter[Site]:
     counter = _SiteCounter(hints.depends_on_target)
     for module in modules:
         reader = ModuleReader(stream, module)
         for piece in pieces(stream, max(module.start, start), min(module.end, end)):
-            counter.add(reader, piece)
+            counter.add(reader, piece, checks_form)
     return counter.total()
 
 
@@ -117,22 +126,24 @@ class _SiteCounter:
         self._name_depends = lru_cache(maxsize=4096)(
             lambda name: name.startswith(b"llvm.") and depends_on_target(call_site(name))
         )
-        self._call_depends = lru_cache(maxsize=4096)(self._call_depends_on_target)
+        self._call_depends = lru_cache(maxsize=8192)(self._call_depends_on_target)
         self._sites: Counter[Site] = Counter()
         self._calls: dict[Conditions, Counter[bytes]] = defaultdict(Counter)  # not judged yet
         self._others: dict[Conditions, Counter[Site]] = defaultdict(Counter)
         self._read = 0  # bytes, since they were last judged
 
-    def look_up(self, text: bytes) -> None:
-        """Counts nothing, but fills the caches of the tables for these calls."""
-        for callee, _ in all_judged(Counter(CALL.findall(text))):
-            self._name_depends(callee)
+    def look_up(self, piece: bytearray, module: Module) -> None:
+        """Counts nothing, but fills the caches of the tables for the calls."""
+        for function in _with_keys(functions(piece, module)):
+            for call in function.calls:
+                self._call_depends(call)
 
-    def add(self, reader: ModuleReader, piece: bytearray) -> None:
+    def add(self, reader: ModuleReader, piece: bytearray, checks_form: bool) -> None:
         self._sites.update(site for _, site in reader.shared.occurrences(piece))
         found: dict[Conditions, _Uses] = defaultdict(lambda: _Uses([], []))
         is_module = not reader.module.is_excerpt
-        for function in reader.functions(piece):
+        for function in _with_keys(functions(piece, reader.module, checks_form)):
+            reader.entered(function)
             if not (is_module and function.start and _NEEDING_CONTEXT.isdisjoint(function.calls)):
                 loads = reader.loads(function)
                 if self._needs_branches(reader, function, loads):
@@ -140,8 +151,7 @@ class _SiteCounter:
                     continue
                 if loads:
                     found[reader.conditions].others.extend(map(itemgetter(1), loads))
-            if function.calls:
-                found[reader.conditions].calls.extend(function.calls)
+            found[reader.conditions].calls.extend(function.calls)
             if function.assembly:
                 found[reader.conditions].others.extend(reader.assembly_sites(function.assembly))
         for conditions, (calls, others) in found.items():
@@ -155,9 +165,9 @@ class _SiteCounter:
     def total(self) -> Counter[Site]:
         """Judges what has been found since the last time."""
         for conditions, calls in self._calls.items():
-            for (callee, verdict), times in all_judged(calls).items():
-                if callee.startswith(b"llvm."):
-                    site = call_site(callee, verdict, conditions.may_be_guarded)
+            for call, times in calls.items():
+                if call.startswith(b"llvm."):
+                    site = call_site(*judged(call), conditions.may_be_guarded)
                     self._sites[conditions.applied(site)] += times
         for conditions, others in self._others.items():
             for site, times in others.items():
@@ -171,8 +181,8 @@ class _SiteCounter:
         self, reader: ModuleReader, function: Function, loads: list[Occurrence]
     ) -> bool:
         return not QUERIES.isdisjoint(function.calls) and (
-            not function.is_whole
-            or any(map(self._call_depends, shapes_of(set(function.calls))))
+            any(map(self._call_depends, function.calls))
+            or not function.is_whole
             or any(self._depends_on_target(site) for _, site in loads)
             or any(map(self._depends_on_target, reader.assembly_sites(function.assembly)))
         )
@@ -182,18 +192,31 @@ class _SiteCounter:
         return bool(verdict.objections) or self._name_depends(callee)
 
 
+def _with_keys(own: list[Function]) -> list[Function]:
+    """Puts its key in the place of each call. One step for all is quicker than one for each."""
+    keys, end = keys_of([call for each in own for call in each.calls]), 0
+    for function in own:
+        function.calls = keys[end : (end := end + len(function.calls))]
+    return own
+
+
 def _add_by_block(
     reader: ModuleReader,
     function: Function,
     loads: list[Occurrence],
     found: dict[Conditions, _Uses],
 ) -> None:
-    # Neighbouring blocks that the same processors keep are searched together.
-    runs = [next(run) for _, run in groupby(reader.blocks(function), itemgetter(1))]
-    uses = [found[reader.conditions.in_block(live)] for _, live in runs]
-    starts = [function.start + start for start, _ in runs]
-    for own, start, end in zip(uses, starts, [*starts[1:], function.end], strict=True):
-        own.calls.extend(CALL.findall(function.piece, start, end) if runs[1:] else function.calls)
+    starts: list[int] = []
+    uses: list[_Uses] = []
+    left = function.calls
+    for offset, live in reader.blocks(function):
+        start = function.start + offset
+        if uses and (passed := len(CALL.findall(function.piece, starts[-1], start))):
+            uses[-1].calls.extend(left[:passed])
+            del left[:passed]
+        starts.append(start)
+        uses.append(found[reader.conditions.in_block(live)])
+    uses[-1].calls.extend(left)
     for span, site in loads:
         uses[bisect(starts, function.start + span.start) - 1].others.append(site)
     for template in function.assembly:

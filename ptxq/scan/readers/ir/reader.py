@@ -1,10 +1,11 @@
 """The uses in IR, each with its function's target and its block's liveness."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from heapq import merge
 from operator import itemgetter
-from typing import IO, NamedTuple
+from typing import IO
 
 from ptxq.model.kinds import Kind
 from ptxq.model.span import Span
@@ -19,8 +20,9 @@ from ptxq.syntax.inline.ir import unescaped, with_placeholders
 from ptxq.syntax.inline.template import verbatim
 from ptxq.syntax.ir.calls import AsmString
 from ptxq.syntax.ir.functions import Function, functions, pieces
-from ptxq.syntax.ir.modules import Module, NotPrintedError, TargetAttributes, modules_of
+from ptxq.syntax.ir.modules import Module, TargetAttributes, modules_of
 from ptxq.syntax.ir.named_types import NamedTypes
+from ptxq.syntax.ir.printed_form import NotPrintedError
 from ptxq.syntax.ir.reflowing import reflowed
 from ptxq.syntax.streams import MEGABYTE, read_at
 
@@ -28,7 +30,8 @@ _CALLERS_DOUBT = undecided("whether `__nvvm_reflect` lets a call to this functio
 _BRANCH_DOUBT = undecided(reflection.DOUBT)
 
 
-class Conditions(NamedTuple):
+@dataclass(frozen=True, eq=False)  # a reader makes each once, so identity is the quickest key
+class Conditions:
     """What holds for all the uses in a function, or in a block."""
 
     live: Liveness
@@ -36,12 +39,16 @@ class Conditions(NamedTuple):
     may_be_guarded: bool  # by a branch on `__oclc_ISA_version` in its callers
 
     def in_block(self, block: Liveness) -> "Conditions":
-        live = block if self.live is ALWAYS else self.live.both(block)
-        return Conditions(live, self.declared_target, self.may_be_guarded)
+        return _in_block(self, block)
 
     def applied(self, site: Site) -> Site:
         live = site.live if self.live is ALWAYS else site.live.both(self.live)
         return Site(site.spelling, site.kind, live, self.declared_target, *site[4:])
+
+
+@lru_cache(maxsize=1024)
+def _in_block(function: Conditions, block: Liveness) -> Conditions:
+    return replace(function, live=block if function.live is ALWAYS else function.live.both(block))
 
 
 def read_uses(stream: IO[bytes], wanted: Collection[Site]) -> Iterator[Use]:
@@ -49,6 +56,7 @@ def read_uses(stream: IO[bytes], wanted: Collection[Site]) -> Iterator[Use]:
     start = stream.tell()
     try:
         modules = modules_of(stream, checks_form=True)
+        _check_form(stream, modules)
     except NotPrintedError:
         stream.seek(start)
         yield from _reflowed_uses(stream, wanted)
@@ -57,6 +65,13 @@ def read_uses(stream: IO[bytes], wanted: Collection[Site]) -> Iterator[Use]:
     for piece, occurrences in _by_piece(stream, modules, wanted):
         yield from located(piece, occurrences, line)
         line += piece.count(b"\n") - 1
+
+
+def _check_form(stream: IO[bytes], modules: Iterable[Module]) -> None:
+    """All of it beforehand, since a use that is given cannot be taken back."""
+    for module in modules:
+        for piece in pieces(stream, module.start, module.end):
+            functions(piece, module, checks_form=True)
 
 
 def _reflowed_uses(stream: IO[bytes], wanted: Collection[Site]) -> Iterator[Use]:
@@ -92,7 +107,7 @@ def _by_piece(
             shared = reader.shared.occurrences(piece)
             occurrences = (
                 occurrence
-                for function in reader.functions(piece)
+                for function in map(reader.entered, functions(piece, module))
                 if any(map(is_wanted, function.calls))
                 or not function.is_whole
                 or (wants_fields and reader.may_load(function))
@@ -108,7 +123,7 @@ def _by_piece(
 
 
 class ModuleReader:
-    """Its state is that of the function last given by `functions`, which may span pieces."""
+    """Its state is that of the function last entered, which may span pieces."""
 
     def __init__(self, stream: IO[bytes], module: Module) -> None:
         self.module = module
@@ -117,25 +132,23 @@ class ModuleReader:
         self._loads: LaunchLoads | None = None
         head = read_at(stream, module.start, min(module.end - module.start, MEGABYTE))
         self._asks_for_isa = b"@__oclc_ISA_version = " in head
+        self._has_attributes = bool(module.groups) or module.has_inline_attributes
         self._known_conditions = lru_cache(maxsize=256)(self._conditions_of)
         self.conditions = self._conditions_of(False, None)
 
-    def functions(self, piece: bytearray) -> Iterator[Function]:
-        module, conditions_of = self.module, self._known_conditions
-        has_attributes = module.groups or module.has_inline_attributes
-        for function in functions(piece, module):
-            if function.start:
-                attributes = function.attributes(module) if has_attributes else None
-                self.conditions = conditions_of(function.is_discardable, attributes)
-                self._loads = None
-            yield function
+    def entered(self, function: Function) -> Function:
+        if function.start:
+            attributes = function.attributes(self.module) if self._has_attributes else None
+            self.conditions = self._known_conditions(function.is_discardable, attributes)
+            self._loads = None
+        return function
 
     def may_load(self, function: Function) -> bool:
         """Whether the function may read AMD's launch structures."""
         has_root = not ROOT_CALLS.keys().isdisjoint(function.calls)
         return has_root or bool(self._loads) or self._may_assume(function)
 
-    def assembly_sites(self, templates: list[AsmString]) -> list[Site]:
+    def assembly_sites(self, templates: Iterable[AsmString]) -> list[Site]:
         """Without the function's conditions."""
         is_gpu = not self.module.is_for_cpu
         return [site for each in templates for _, site in _instructions(each.text, is_gpu)]
@@ -173,7 +186,7 @@ class ModuleReader:
         if not reflection.QUERIES.isdisjoint(function.calls):
             if function.is_whole:
                 return reflection.block_liveness(function, self.module.arch_strings)
-            self.conditions = self.conditions._replace(live=_BRANCH_DOUBT)  # an excerpt, or a part
+            self.conditions = replace(self.conditions, live=_BRANCH_DOUBT)  # an excerpt, or a part
         return [(0, ALWAYS)]
 
     def _conditions_of(

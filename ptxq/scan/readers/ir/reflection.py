@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
+from itertools import groupby
 
 from ptxq.lookup.targets.macros import macros
 from ptxq.lookup.targets.processors import processors
@@ -11,7 +12,7 @@ from ptxq.scan.liveness import ALWAYS, NEVER, Liveness, undecided
 from ptxq.scan.masks import bits
 from ptxq.syntax.ir.blocks import Instruction, Label, labels_and_instructions
 from ptxq.syntax.ir.functions import Function
-from ptxq.syntax.ir.slices import control_flow, forward_slice, joined
+from ptxq.syntax.ir.slices import Outline, control_flow, forward_slice, outline_of, text_of
 
 QUERIES = frozenset(
     {b"__nvvm_reflect", b"llvm.nvvm.reflect", b"__oclc_", b"llvm.amdgcn.wavefrontsize"}
@@ -33,18 +34,18 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 def block_liveness(
     function: Function, arch_strings: Collection[bytes]
 ) -> list[tuple[int, Liveness]]:
-    """The offset of each block, with the processors that keep it."""
+    """The offset of each run of blocks that the same processors keep, with those processors."""
     text = function.text()
-    control, starts = control_flow(text)
+    control, labels = control_flow(text)
     sources = [*QUERIES.intersection(function.calls), *arch_strings]
     lines = forward_slice(text, sources) | control
-    is_small = len(lines) <= _LARGEST_REMEMBERED
-    follow = _remembered if is_small else _followed
-    return list(zip([0, *starts], follow(joined(lines), frozenset(arch_strings)), strict=False))
+    follow = _remembered if len(lines) <= _LARGEST_REMEMBERED else _followed
+    starts = [0, *labels]
+    return [(starts[at], live) for at, live in follow(outline_of(lines), frozenset(arch_strings))]
 
 
-def _followed(lines: bytes, arch_strings: frozenset[bytes]) -> list[Liveness]:
-    """For each block in order, from the branches and the lines that depend on a query."""
+def _followed(outline: Outline, arch_strings: frozenset[bytes]) -> list[tuple[int, Liveness]]:
+    """The place of each run's first block, from the branches and the lines that use a query."""
     blocks = [""]
     edges: dict[str, list[tuple[str, Liveness]]] = {"": []}
     values: dict[str, Values] = {}
@@ -52,7 +53,7 @@ def _followed(lines: bytes, arch_strings: frozenset[bytes]) -> list[Liveness]:
     arch_pointers: set[str] = set()
     selecting: set[str] = set()
     block = ""
-    for line in labels_and_instructions(lines.decode("latin-1")):
+    for line in labels_and_instructions(text_of(outline)):
         if isinstance(line, Label):
             if len(blocks) == 1 and not edges[""]:  # the entry block has a name
                 edges[""].append((line.name, ALWAYS))
@@ -85,7 +86,8 @@ def _followed(lines: bytes, arch_strings: frozenset[bytes]) -> list[Liveness]:
     liveness = _flow(edges)
     for block in selecting & liveness.keys():
         liveness[block] = liveness[block].both(_UNDECIDED)
-    return [liveness.get(block, _UNDECIDED) for block in blocks]
+    in_order = enumerate(liveness.get(block, _UNDECIDED) for block in blocks)
+    return [next(run) for _, run in groupby(in_order, operator.itemgetter(1))]
 
 
 # Functions that differ in all else often branch alike.
