@@ -24,7 +24,7 @@ def _named(code: str, registers: Iterable[str]) -> set[str]:
 _IDIOMS = Idioms(
     move=re.compile(r"mov\.[bsu]32\s+(?P<register>%r\d+),\s*(?P<value>-?(?:0x\w+|\d+));"),
     reader=re.compile(r"(?:@\S+\s+)?(?:shfl|prmt)\.[^,]*,"),
-    plain=re.compile(r"(?:@\S+\s+)?[a-z](?:[^;:]|::)*+;"),
+    plain=re.compile(r"(?:@\S+\s+)?[a-z](?>[^;:]|::)*+;"),
     register=_REGISTER,
     named=_named,
 )

@@ -26,7 +26,7 @@ _SHORTEST_PREFIX = 2
 _LONGEST_WORD = 200
 _NAME = re.compile(r"(?<![\w.%])[A-Za-z_][\w.]*+\Z")
 _C_NAME = re.compile(r"(?<!\w)[A-Za-z_]\w*+\Z")
-_LEAD = r"(?:[\s{}]++|[\w.$%=]++:(?!:)|@!?[%\w]++\s)*+"
+_LEAD = r"(?>[\s{}]++|[\w.$%=]++:(?!:)|@!?[%\w]++\s)*+"
 _OPCODE = re.compile(rf"{_LEAD}(?P<word>[a-z][\w.:]*+)?")
 _OPERANDS = re.compile(rf"{_LEAD}(?P<opcode>[a-z][\w.:]*+)(?P<operands>\s.*)")
 _REGISTER = re.compile(r"%[\w.]*+\Z")

@@ -22,7 +22,7 @@ from ptxq.syntax.nodes import is_open
 
 _REGISTER = re.compile(r"%\w++(?:\.\w\b)?")
 _KNOWN_START = re.compile(r"([\w.:]+)\.")
-_DOTTED = re.compile(r"\w++(?:\.\w++)*+")
+_DOTTED = re.compile(r"\w++(?>\.\w++)*+")
 _IN_SOURCE = re.compile(rf"(?:{'|'.join(LAUNCH_VARIABLES)})\.[xyz]\b|llvm\.[\w.]++|(?:wmma::)?\w++")
 _LISTED_LINES = statements.MOST_STATEMENT_LINES + 1
 _LONGEST_GAP = 40  # between a name and its `(`

@@ -11,7 +11,7 @@ from ptxq.syntax.c.heads import Scope
 _LONGEST_HEAD = 400
 # Of a lambda, which a macro may start, or of a local class.
 _FUNCTION_HEAD = re.compile(
-    r"(?:\]|LAMBDA\b|\b(?:struct|class)\b)\s*+(?:__\w+__\s*+)*+(?:<[^{};()]*>\s*+)?"
+    r"(?:\]|LAMBDA\b|\b(?:struct|class)\b)\s*+(?>__\w+__\s*+)*+(?:<[^{};()]*>\s*+)?"
     r"(?:\([^{};]*\))?[\w\s:<>*&-]*+$"
 )
 _JUMP_TARGET = re.compile(r"\b(?:case|default|goto)\b")

@@ -13,7 +13,7 @@ from ptxq.syntax.c.lexer import WORD
 from ptxq.syntax.c.tokens import Token, tokens
 from ptxq.syntax.inline.c import KEYWORDS
 
-_LITERAL = re.compile(r"[-+~(\s]*+\d[\w.']*+(?:[-+*/<>|&^()\s]++|\d[\w.']*+)*+(?://.*|/\*.*\*/)?")
+_LITERAL = re.compile(r"[-+~(\s]*+\d[\w.']*+(?>[-+*/<>|&^()\s]++|\d[\w.']*+)*+(?://.*|/\*.*\*/)?")
 _QUALIFIERS = frozenset({"volatile", "__volatile", "__volatile__"})
 
 

@@ -22,7 +22,7 @@ _SIGNS = [
     (Language.LLVM, r"@\"?llvm\.\w|%[\w.]+ = (?:tail )?(?:call|load|getelementptr) "),
     (Language.GCN, _LINE + r"(?:[sv]|ds|buffer|flat|global)_[a-z0-9_]+(?:\s+[\w\[]|$)"),
     (Language.GCN, _LINE + r"\.amdgcn_target"),
-    (Language.PTX, _LINE + r"(?:@!?%?\w+\s+)?[a-z]\w*(?:\.[\w:]+)++(?:\s[^\n(=]*)?;"),
+    (Language.PTX, _LINE + r"(?:@!?%?\w+\s+)?[a-z]\w*(?>\.[\w:]+)++(?:\s[^\n(=]*)?;"),
     (Language.CUDA, r"\b(?:_\w+|asm|atomic\w+|v\w+_[supf]\d+)\s*(?:volatile\s*)?\("),
 ]  # fmt: skip
 # Only a whole module has such a line.
@@ -32,7 +32,7 @@ _MODULE_HEADERS = {
     Language.GCN: re.compile(r'^[ \t]*+\.amdgcn_target "', re.M),
 }
 _OPENING_COMMENTS = re.compile(
-    r"(?:\s*+(?://[^\n]*+|;(?! ModuleID)[^\n]*+|/\*.*?\*/))*+\s*\n|", re.S
+    r"(?>\s*+(?://[^\n]*+|;(?! ModuleID)[^\n]*+|/\*.*?\*/))*+\s*\n|", re.S
 )
 # Code that need have no uses. The readers of assembly report every instruction that they know.
 _IR_LINE = r"""(?:define|declare|target|attributes|source_filename|call|tail|ret|store|br) """

@@ -37,15 +37,15 @@ _C_CONSTANTS = _TRUTHS | {f"__ATOMIC_{name}": value for value, name in enumerate
 _DOTS = ("...", "…", "{{.*}}", "{{.+}}")
 
 _C_CALL = re.compile(
-    r"\s*+(?:return\b|(?:[\w:<>]++[\s*&]++)*?(?P<result>\*?[\w.]++(?:\[[^][]*+\])*+)\s*+[-+|&^*]?=)?"
-    r"\s*+(?:\([\w\s*]++\)\s*+)*+(?:::)?(?P<name>[A-Za-z_]\w*+(?:::\w++)*+)\s*+(?:<[^;()]*>\s*+)?\("
+    r"\s*+(?:return\b|(?:[\w:<>]++[\s*&]++)*?(?P<result>\*?[\w.]++(?>\[[^][]*+\])*+)\s*+[-+|&^*]?=)?"
+    r"\s*+(?>\([\w\s*]++\)\s*+)*+(?:::)?(?P<name>[A-Za-z_]\w*+(?>::\w++)*+)\s*+(?:<[^;()]*>\s*+)?\("
 )
-_INNER_CALL = re.compile(r"(?<![\w.:])(?<!->)(?:nvcuda)?(?:::)?(?P<name>\w++(?:::\w++)*+)\s*+\(")
+_INNER_CALL = re.compile(r"(?<![\w.:])(?<!->)(?:nvcuda)?(?:::)?(?P<name>\w++(?>::\w++)*+)\s*+\(")
 _NO_FUNCTIONS = frozenset({"asm", "__asm", "__asm__", "if", "while", "for", "switch", "call"})
-_WIDENING_CAST = re.compile(r"\(\s*+(?:(?:unsigned|int|long|u?int(?:32|64)_t)\s*+)++\)")
+_WIDENING_CAST = re.compile(r"\(\s*+(?>(?:unsigned|int|long|u?int(?:32|64)_t)\s*+)++\)")
 _BY_SIGN = frozenset({">>", "/", "%", "<", ">", "<=", ">=", "==", "!="})
 _RUN_TIME_VALUE = re.compile(
-    rf"(?:{'|'.join(LAUNCH_VARIABLES)})\.[xyz](?:\s*+[-+*/%&|^]\s*+\w++)*+"
+    rf"(?:{'|'.join(LAUNCH_VARIABLES)})\.[xyz](?>\s*+[-+*/%&|^]\s*+\w++)*+"
 )
 
 

@@ -10,7 +10,7 @@ Dialect: TypeAlias = Literal["ptx", "gcn"]
 _COMMENT = re.compile(r"//[^\n]*+|/\*.*?(?:\*/|\Z)|^[ \t]*+[;#][^\n]*+", re.DOTALL | re.MULTILINE)
 # The first word of a line, after its labels, and what follows it.
 _HEAD = re.compile(
-    rf"^[ \t{GAP}]*+(?:[\w.$%=]++[ \t]*+:(?!:)[ \t{GAP}]*+)*+"
+    rf"^[ \t{GAP}]*+(?>[\w.$%=]++[ \t]*+:(?!:)[ \t{GAP}]*+)*+"
     rf"(?P<word>[@{{]|(?:[.A-Za-z]|(?<={GAP})_)[\w.%{GAP}]*+)(?P<rest>[^\n;]*+)",
     re.MULTILINE | re.ASCII,
 )

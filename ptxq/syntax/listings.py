@@ -7,7 +7,7 @@ from ptxq.syntax.pasted import LONGEST_NAME
 
 _NO_INSTRUCTION = re.compile(
     r"""[\da-f]+\ <.*>:$ | Disassembly\ of\ section | .*:\s+file\ format\ \S+$  # from objdump
-    | (?:[\w$.]+:(?!:)\s*|[{}()]\s*)*+  # labels and brackets, before
+    | (?>[\w$.]+:(?!:)\s*|[{}()]\s*)*+  # labels and brackets, before
     (?: $ | // | [;\#] | \.[A-Za-z_] | [\w$.]+\s*=\s*[\d.])  # a comment, directive or assignment
     """,
     re.VERBOSE,

@@ -8,7 +8,7 @@ from ptxq.model.span import Span
 from ptxq.syntax.inline import mlir as inline
 from ptxq.syntax.inline.nodes import InlineAssembly
 
-_TOKEN = re.compile(r'//[^\n]*|@?"(?P<string>(?:[^"\\\n]++|\\.)*+)"?|[#!%^@]?(?P<word>[\w.$]+)')
+_TOKEN = re.compile(r'//[^\n]*|@?"(?P<string>(?>[^"\\\n]++|\\.)*+)"?|[#!%^@]?(?P<word>[\w.$]+)')
 _OPERANDS = re.compile(r"\s*+\(")
 _ATTRIBUTE_VALUE = re.compile(r"[ \t]*+=")
 _BEFORE_ASSEMBLY = ("llvm.inline_asm", "nvvm.inline_ptx", "asm_string", "ptxCode")

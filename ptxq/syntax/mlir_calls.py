@@ -16,13 +16,13 @@ _CONSTANT = re.compile(
     r"(?P<value>[-\w.+]++)[^\n%]*+"
 )
 _HEAD = re.compile(
-    rf"\s*+(?:(?P<result>{_VALUE}(?:\s*+,\s*+{_VALUE})*+)\s*+=\s*+)?(?:"
+    rf"\s*+(?:(?P<result>{_VALUE}(?>\s*+,\s*+{_VALUE})*+)\s*+=\s*+)?(?:"
     r'(?:llvm\.call_intrinsic\s++|(?:llvm\.|func\.)?call\s++@)"?(?P<callee>[\w.$]++)"?(?=\s*+\()'
     r'|(?P<quote>"?)(?P<operation>(?:nvvm|rocdl)\.[\w.]++)(?P=quote))'
 )
 _ITEM = re.compile(
     rf"\s*+(?:(?P<end>:|loc\(|//|\Z)|(?P<value>{_VALUE})|(?P<opening><?\{{)|(?P<closing>\}}>?)"
-    r'|(?P<literal>(?:[#!\w.]*+<(?:[^<>]|<[^<>]*+>)*+>|"[^"\n]*+"|-?\w++))|(?P<mark>->|.))',
+    r'|(?P<literal>(?:[#!\w.]*+<(?>[^<>]|<[^<>]*+>)*+>|"[^"\n]*+"|-?\w++))|(?P<mark>->|.))',
     re.S,
 )
 _KEYWORD_END = re.compile(r"\s*+[=\[]")

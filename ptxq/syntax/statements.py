@@ -22,7 +22,7 @@ _MARGIN = re.compile(r"^[ \t]*+(?:\d++ \||\|[^\n]*+|[~^][ ~^]*+$)", re.MULTILINE
 _KEYWORD = re.compile(
     r"\b(?:(?P<mlir>llvm\.inline_asm|nvvm\.inline_ptx|asm_string|ptxCode)\b"
     r"|(?P<rust>(?:global_|naked_)?asm\s*+!\s*+[(\[{])"
-    r'|(?P<ir>(?:module )?asm(?:\s++(?:sideeffect|alignstack|inteldialect|unwind))*+\s*+")'
+    r'|(?P<ir>(?:module )?asm(?>\s++(?:sideeffect|alignstack|inteldialect|unwind))*+\s*+")'
     r"|(?P<c>(?:asm|__asm|__asm__)\b))"
 )
 _LITERAL = re.compile(r'\s*+(?:u8|[uUL])?R?"')

@@ -27,7 +27,7 @@ _COMMENT_OR_STRING = re.compile(r"""//|/\*|[;"']|^\s*(?:\*|#(?!\d))|[a-z]$""")
 _NUMBER = r"(?=[a-fx]*+\d)[\da-fx]++"  # the id of a thread may be hexadecimal
 _PREFIX_PART = re.compile(rf"(?P<number>\b{_NUMBER}\b|\d+)|(?P<space>\s+)|.")
 _PTX_VERSION = re.compile(r"[ \t]*\.version \d+\.\d")
-_PTX_PREAMBLE = re.compile(r"(?:\s++|//[^\n]*+|/\*.*?\*/|#[^\n]*+)*+", re.S)
+_PTX_PREAMBLE = re.compile(r"(?>\s++|//[^\n]*+|/\*.*?\*/|#[^\n]*+)*+", re.S)
 _PTX_LINE = re.compile(r"\s*(?:\.[a-z]|//|/\*|[(){}])|.*\*/|[^=]*(?:;\s*(?://.*)?|[,({]\s*)$")
 _LONGEST_PREFIX = 500
 _HEAD = 1 << 16

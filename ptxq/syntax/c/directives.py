@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ptxq.model.span import Span
 from ptxq.syntax.c.tokens import SPLICE
 
-_SPACE = r"(?:\s++|/\*.*?\*/)*+"
+_SPACE = r"(?>\s++|/\*.*?\*/)*+"
 _COMMENT = re.compile(r"/\*.*?\*/", re.S)
 _MACRO = re.compile(_SPACE + r"(\w+)(?:\(([^()]*)\))?", re.S)
 _PARAMETER = re.compile(r"\w*\s*\.\.\.|\w+")

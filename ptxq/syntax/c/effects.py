@@ -11,7 +11,7 @@ _START = re.compile(r"[^\s;{}`]")
 _HEAD = re.compile(r"(?:if|for|while|switch)\b\s*+(?:constexpr\s*+)?(?=\()|(?:else|do)\b")
 _END = re.compile(r"[;{}(]")
 _DECLARATION = re.compile(
-    r"(?!asm\b)(?:[\w:]++(?:<[^;=]*>)?[\s*&]++){1,8}(\w++(?:\s*+(?:,\s*+\w++|\[[^\]]*+\]))*+)"
+    r"(?!asm\b)(?:[\w:]++(?:<[^;=]*>)?[\s*&]++){1,8}(\w++(?>\s*+(?:,\s*+\w++|\[[^\]]*+\]))*+)"
     r"\s*+(=.*)?",
     re.S,
 )

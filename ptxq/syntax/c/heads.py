@@ -8,17 +8,17 @@ from enum import Flag, auto
 from ptxq.model.span import Span
 from ptxq.syntax.c.lexer import WORD, closing_parenthesis
 
-_ANGLES = r"<(?:[^<>]++|<(?:[^<>]++|<[^<>]*+>)*+>)*+>"
+_ANGLES = r"<(?>[^<>]++|<(?>[^<>]++|<[^<>]*+>)*+>)*+>"
 _CALLED = re.compile(
     rf"\b(?:(operator)\b\s*+(?:\(\s*+\))?[^(]*+|([A-Za-z_]\w*+)\s*+({_ANGLES})?\s*+)(?=\()"
 )
-_QUALIFIERS = re.compile(rf"(?:\b\w++\s*+(?:{_ANGLES}\s*+)?::\s*+)++~?$")
+_QUALIFIERS = re.compile(rf"(?>\b\w++\s*+(?:{_ANGLES}\s*+)?::\s*+)++~?$")
 _NO_FUNCTION = re.compile(
     r"__\w+__|__attribute|__declspec|_Pragma|alignas|decltype|sizeof|noexcept|requires|explicit"
 )
 _ATTRIBUTE = re.compile(r"\b(?:__\w+__|alignas|__declspec|[A-Z_]{3,}+)\s*+(?=\()")
 _CLASS = re.compile(
-    r"\b(?:struct|class|union)\b((?:[^:<(=]|::)*+)(<(?:[^:]*+::)*+[^:]*>)?"
+    r"\b(?:struct|class|union)\b((?>[^:<(=]|::)*+)(<(?>[^:]*+::)*+[^:]*>)?"
     r"\s*+(?:final\s*+)?(:.*)?$",
     re.S,
 )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 # True for 64 bits, False for fewer, and None where it cannot be told.
 IsWide = bool | None
 
-_TOKEN = re.compile(r"\d[\w']*+|[A-Za-z_]\w*+(?:\s*::\s*\w++)*+|<<|>>|[<>=!]=|&&|\|\||->|::|\S")
+_TOKEN = re.compile(r"\d[\w']*+|[A-Za-z_]\w*+(?>\s*::\s*\w++)*+|<<|>>|[<>=!]=|&&|\|\||->|::|\S")
 _LITERAL = re.compile(r"(0x[\da-f]+|0b[01]+|\d{1,30})(u?)(l{0,2})(u?)")
 _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|static|inline|register|extern|typename|__\w+__|__restrict"

@@ -18,7 +18,7 @@ _CALL = re.compile(
 _MEMBER = re.compile(r"\s*+\.\s*+(\w+)")
 # These two are for reversed text.
 _BEFORE = re.compile(r"\s*+(?:etalpmet\s*+(?=::|>-|\.))?(::|>-|\.|[*&>]*+)\s*+(\w*)")
-_QUALIFIER = re.compile(r"\s*+(?:etalpmet\s*+)?::\s*+(>(?:[^<>]++|>[^<>]*+<)*+<)?\s*+(\w*+)")
+_QUALIFIER = re.compile(r"\s*+(?:etalpmet\s*+)?::\s*+(>(?>[^<>]++|>[^<>]*+<)*+<)?\s*+(\w*+)")
 _DECLARED_VARIABLE = re.compile(r"\s*+(?:=(?!=)|[;,)\[{])")
 _SEPARATOR = re.compile(r"[][(){},>]|(?<!<)<(?!<)")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[\w\s:,*&<>]*>\s*+[({:\w&*]")

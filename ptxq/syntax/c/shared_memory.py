@@ -22,10 +22,10 @@ SHARED_MEMORY_WORDS = frozenset([*QUALIFIERS[:2], *SIZED_CALLS])
 _LONGEST = 1000
 _DYNAMIC_SIZE = re.compile(r"MaxDynamicSharedMemorySize|MAX_DYNAMIC_SHARED_SIZE_BYTES")
 _NO_PART_OF_TYPE = re.compile(
-    r"\b(?:__align__|alignas|__attribute__)\s*+\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
+    r"\b(?:__align__|alignas|__attribute__)\s*+\((?>[^()]|\((?>[^()]|\([^()]*+\))*+\))*+\)"
     r"|\b(?:__shared__|_*local)\b"
 )
-_DECLARATOR = re.compile(r"\s*+(\*?)[\s*]*+([A-Za-z_]\w*+)\s*+((?:\[[^\[\]]*+\]\s*+)*+)(?:,|$)")
+_DECLARATOR = re.compile(r"\s*+(\*?)[\s*]*+([A-Za-z_]\w*+)\s*+((?>\[[^\[\]]*+\]\s*+)*+)(?:,|$)")
 _TYPE = re.compile(r"(?:[\s:]*+\w++)+?(?:\s*+<.*>[\w:]*+)?(?=[\s*]++\w++\s*+(?:[\[,]|$))", re.S)
 _SCALAR_BYTES = {
     r"bool|(?:(?:un)?signed |u)?char|u?int8_t": 1,

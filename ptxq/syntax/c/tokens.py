@@ -12,25 +12,25 @@ SPLICE = re.compile(r"\\[ \t]*+\r?\n")
 
 # A backslash and a line break may stand between any two characters: `~` marks such places.
 _PATTERN = r"""
-    (?P<space>(?:
-        [^\S\n]++ | SPLICE | /~/(?:[^\n\\]++|SPLICE|\\)*+ | /~\*.*?(?:\*~/|\Z)
+    (?P<space>(?>
+        [^\S\n]++ | SPLICE | /~/(?>[^\n\\]++|SPLICE|\\)*+ | /~\*.*?(?:\*~/|\Z)
     )*+)(?:
       (?P<newline>\n)
     | (?P<string>
         (?:(?:u~8|[uUL])~)?
         (?: R~"(?P<fence>[^\s()\\]{0,16})\(.*?(?:\)(?P=fence)"|\Z)
-          | "(?:[^"\\\n]++|SPLICE|\\~[^\n]|\\)*+"?
+          | "(?>[^"\\\n]++|SPLICE|\\~[^\n]|\\)*+"?
         ))
-    | (?P<character>(?:(?:u~8|[uUL])~)?'(?:[^'\\\n]++|SPLICE|\\~[^\n])*+')
-    | (?P<number>(?:\.~)?\d(?:~(?:[eEpP]~[+-]|'~\w|[\w.]))*+)
-    | (?P<name>[\w$]++(?:SPLICE~[\w$]++)*+)
+    | (?P<character>(?:(?:u~8|[uUL])~)?'(?>[^'\\\n]++|SPLICE|\\~[^\n])*+')
+    | (?P<number>(?:\.~)?\d(?>~(?:[eEpP]~[+-]|'~\w|[\w.]))*+)
+    | (?P<name>[\w$]++(?>SPLICE~[\w$]++)*+)
     | (?P<mark>
         \.~\.~\. | <~=~> | (?:<~<|>~>)(?:~=)? | -~>(?:~\*)? | \.~\* | :~: | \#~\#
         | \+~\+ | -~- | &~& | \|~\| | [-+*/%^&|<>=!]~= | '[^\n]*+ | .)
     | (?P<end>\Z)
     )"""
 _TOKEN = re.compile(
-    _PATTERN.replace("~", "(?:SPLICE)*+").replace("SPLICE", SPLICE.pattern), re.VERBOSE | re.DOTALL
+    _PATTERN.replace("~", "(?>SPLICE)*+").replace("SPLICE", SPLICE.pattern), re.VERBOSE | re.DOTALL
 )
 
 

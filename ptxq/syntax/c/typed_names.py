@@ -11,7 +11,7 @@ from ptxq.syntax.c.integer_types import bare_type, is_wide_type
 _NEAR = 200
 _FARTHEST_LOCAL = 20_000
 # For reversed text: the signs of a pointer or a reference, and the words before them.
-_TYPE_BEFORE = re.compile(r"([\s*&]*+)((?:[\w`]++(?:\s*+::)?\s*+)++)(?:$|[;{}(,:<>)\]])")
+_TYPE_BEFORE = re.compile(r"([\s*&]*+)((?>[\w`]++(?:\s*+::)?\s*+)++)(?:$|[;{}(,:<>)\]])")
 _AFTER = re.compile(r"\s*+(?:=(?!=)(?P<value>[^;]{1,1000});|(?P<parameter>[,)>=])|[;\[{(:])")
 _NO_TYPE = re.compile(r"\b(?:return|else|case|goto|do|new|sizeof|namespace)\b|^\s*\d|::\s*$")
 _TYPEDEF = re.compile(r"\s*typedef\b")

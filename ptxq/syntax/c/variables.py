@@ -21,7 +21,7 @@ _DECLARATION = re.compile(
 )
 _FURTHER_DECLARATOR = re.compile(r",[\s*&]*+(\w++)\s*+=(?!=)")
 _MEMBER = re.compile(
-    r"[;{}:]\s*+(?:(?:unsigned|int|bool|float|long|size_t|u?int\d+_t)\s++)++(?:\w+\s*,\s*)*\Z"
+    r"[;{}:]\s*+(?>(?:unsigned|int|bool|float|long|size_t|u?int\d+_t)\s++)++(?:\w+\s*,\s*)*\Z"
 )
 _NO_TYPE = re.compile(r"\b(?:return|else|case|goto|typename|using|typedef|class|struct)\b")
 _CONSTANT = re.compile(
@@ -31,12 +31,12 @@ _INTEGER = re.compile(
     r"\b(const(?:expr)?\s++)?(?:unsigned\s++)?(?:bool|int|unsigned|u?int\d+_t|auto)"
     r"\s++(\w++)\s*+(?:=([^;,{}]{1,200}+);)?"
 )
-_PLAIN_NAME = re.compile(r"(?<![\w.:>])(?:\w++::)*+[A-Za-z_]\w*+(?!\s*+(?:\(|::))")
-_UP_TO_BRACKET = re.compile(r"<((?:[^<>(,{]*+[,>])*+)")
+_PLAIN_NAME = re.compile(r"(?<![\w.:>])(?>\w++::)*+[A-Za-z_]\w*+(?!\s*+(?:\(|::))")
+_UP_TO_BRACKET = re.compile(r"<((?>[^<>(,{]*+[,>])*+)")
 _UNSIGNED = re.compile(r"(?:unsigned|size_t|uint)[^<]*>")
 _INTEGER_LITERAL = re.compile(r"-?\d\w*|true|false")
 _LONGEST_CONDITION = 20_000
-_UNEVALUATED = re.compile(r"\b(?:sizeof|decltype|alignof)\b[.\s]*+\((?:[^()]|\([^()]*\))*+\)")
+_UNEVALUATED = re.compile(r"\b(?:sizeof|decltype|alignof)\b[.\s]*+\((?>[^()]|\([^()]*\))*+\)")
 _OPERAND = re.compile(r"(\.|->|::)?\s*+\b([A-Za-z_]\w*+)\s*+(\(|::|<(?=[\w\s:,]*>))?")
 _GPU_FUNCTION = re.compile(
     r"__(?!builtin_(?!amdgcn_work)|nvvm_reflect|is|has)|get_\w+_id|atomic|clock"

@@ -14,24 +14,24 @@ from ptxq.syntax.gcn.statements import LineParser, comment
 from ptxq.syntax.trees import Deferred
 
 _DECIMAL = r"(?:[1-9]\d{0,20}+|0)"
-_NUMBER = rf"-?(?:0x[\da-f]{{1,16}}+|{_DECIMAL}(?:\.\d{{1,20}}+)?+)"
-_REGISTER = rf"[vsa](?:\d{{1,3}}+(?:\.[lh])?+|\[{_DECIMAL}:{_DECIMAL}\])"
+_NUMBER = rf"-?(?:0x[\da-f]{{1,16}}+|{_DECIMAL}(?>\.\d{{1,20}}+)?+)"
+_REGISTER = rf"[vsa](?:\d{{1,3}}+(?>\.[lh])?+|\[{_DECIMAL}:{_DECIMAL}\])"
 _OPERAND = (
-    rf"(?:-?{_REGISTER}|{_NUMBER}|(?:vcc|exec)(?:_lo|_hi)?+|off|null|m0|-?\|{_REGISTER}\|"
-    r"|\.L\w++|[A-Z_]\w*+(?:@\w++)*+(?:\+[1-9]\d?)?+)"
+    rf"(?:-?{_REGISTER}|{_NUMBER}|(?:vcc|exec)(?>_lo|_hi)?+|off|null|m0|-?\|{_REGISTER}\|"
+    r"|\.L\w++|[A-Z_]\w*+(?>@\w++)*+(?>\+[1-9]\d?)?+)"
 )
 _COUNTER = rf"(?:[a-z]+cnt|inst[a-z]++[01]?|depctr_\w++)\((?:{_DECIMAL}|[A-Z]\w*+)\)"
 _MODIFIER = (
-    rf"(?:[a-z]{{2}}[a-z_]*+[01]?:(?:{_NUMBER}|[A-Z]\w*+|\[\d(?:,\d)*+\])"
+    rf"(?:[a-z]{{2}}[a-z_]*+[01]?:(?:{_NUMBER}|[A-Z]\w*+|\[\d(?>,\d)*+\])"
     r"|glc|slc|dlc|sc[01]|nt|offen|clamp)"
 )
 _LINE = re.compile(
     rf"""[ \t]*+(?:
       (?P<mnemonic>[a-z]\w*+)
-      (?:[ ](?:{_COUNTER}(?:[ ](?:\|[ ])?+{_COUNTER}){{0,8}}+|{_OPERAND}(?:,[ ]{_OPERAND})*+))?+
-      (?P<modifiers>(?:[ ]{_MODIFIER})*+)
+      (?>[ ](?:{_COUNTER}(?>[ ](?>\|[ ])?+{_COUNTER}){{0,8}}+|{_OPERAND}(?>,[ ]{_OPERAND})*+))?+
+      (?P<modifiers>(?>[ ]{_MODIFIER})*+)
     | (?P<directive>\.(?!amd_|amdgpu_)[a-z]\w*+)
-      (?:[ \t]++(?P<argument>[\w.][\w.,@()+-]*+(?:[ ][\w.,@()+-]++)*+))?+
+      (?>[ \t]++(?P<argument>[\w.][\w.,@()+-]*+(?>[ ][\w.,@()+-]++)*+))?+
     )?[ \t]*+(?P<comment>(?:;|//)[^\n]*+)?\n""",
     FLAGS | re.VERBOSE,
 )

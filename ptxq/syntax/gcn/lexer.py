@@ -8,8 +8,8 @@ from ptxq.syntax.nodes import GAP, PLACEHOLDER, UNIQUE
 
 FLAGS = re.ASCII | re.DOTALL
 BLOCK_COMMENT = r"/\*.*?(?:\*/|\Z)"
-STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"?'
-TRIVIA = rf"[^\S\n]*+(?:(?:{BLOCK_COMMENT}|\\\r?\n)[^\S\n]*+)*+"
+STRING = r'"(?>[^"\\\n]++|\\[^\n])*+"?'
+TRIVIA = rf"[^\S\n]*+(?>(?:{BLOCK_COMMENT}|\\\r?\n)[^\S\n]*+)*+"
 
 _MACRO_ARGUMENT = r"\\(?:\(\)|[\w@+])"
 _OPEN = rf"{GAP}|{UNIQUE}|{PLACEHOLDER}|{_MACRO_ARGUMENT}"
@@ -17,9 +17,9 @@ _TOKEN = re.compile(
     rf"""{TRIVIA}(?:
       (?P<newline>\n)
     | (?P<comment>(?:;|//|\#)[^\n]*+)
-    | (?P<number>(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][+-]\d)?(?:[\w{GAP}]++|{_MACRO_ARGUMENT})*+)
+    | (?P<number>(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][+-]\d)?(?>[\w{GAP}]++|{_MACRO_ARGUMENT})*+)
     | (?P<placeholder>{PLACEHOLDER}(?:\.[lh])?(?![\w$.]|{_OPEN}))
-    | (?P<name>(?:[A-Za-z_.$]|{_OPEN})(?:[\w.$@]++|{_OPEN})*+)
+    | (?P<name>(?:[A-Za-z_.$]|{_OPEN})(?>[\w.$@]++|{_OPEN})*+)
     | (?P<string>{STRING})
     | (?P<character>'(?:[^'\\\n]|\\[^\n])')
     | (?P<mark>::|<<|>>|<>|[<>=!]=|&&|\|\||.)

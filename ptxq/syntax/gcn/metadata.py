@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_ENTRY = re.compile(r"( *+)(- )?+\.(\w++): *+(.*)")
+_ENTRY = re.compile(r"( *+)(?>(- )?)\.(\w++): *+(.*)")
 
 
 class KernelArgument(NamedTuple):

@@ -30,12 +30,12 @@ _METADATA_ENDS = {
     ".amd_amdgpu_hsa_metadata": ".end_amd_amdgpu_hsa_metadata",
     ".amd_kernel_code_t": ".end_amd_kernel_code_t",
 }
-_ARGUMENT = re.compile(rf'(?:[^\n;/"\\]++|{STRING}|{BLOCK_COMMENT}|\\\r?\n|\\|/(?!/))*+', FLAGS)
+_ARGUMENT = re.compile(rf'(?>[^\n;/"\\]++|{STRING}|{BLOCK_COMMENT}|\\\r?\n|\\|/(?!/))*+', FLAGS)
 _STRING_OR_COMMENT = re.compile(rf"({STRING})|{BLOCK_COMMENT}|\\\r?\n", FLAGS)
 _PREPROCESSOR = re.compile(
     r"#[ \t]*+((?:el)?if(?:n?def)?|else|endif|define|undef|include|pragma|error|line)\b"
 )
-_ENCODING = re.compile(r"([\dA-Fa-f]{6,16}):((?: [\dA-Fa-f]{2,8}\b)++)(.*)", FLAGS)
+_ENCODING = re.compile(r"([\dA-Fa-f]{6,16}):((?> [\dA-Fa-f]{2,8}\b)++)(.*)", FLAGS)
 _OBJDUMP_LINE = re.compile(
     r"(?:[\da-f]{8,16} )?<(?P<label>[^\n]+)>:|Disassembly of section [^\n]*+"
     r"|(?!//)[^\s;#:]++:[ \t]++file format [^\n]*+|\.\.\.(?=\r?\n)"

@@ -15,14 +15,14 @@ from ptxq.syntax.inline.template import Template, joined
 
 _DIRECTIONS: tuple[Direction, ...] = ("out", "in")
 _PLAIN = r"""[^()\[\]{}"'/\\#]"""
-_NESTED = rf"(?:{_PLAIN}++|/(?![/*])|\(INNER*+\)|\[INNER*+\])"
+_NESTED = rf"(?>{_PLAIN}++|/(?![/*])|\(INNER*+\)|\[INNER*+\])"
 _EXPRESSION = _NESTED.replace("INNER", _NESTED).replace("INNER", _NESTED).replace("INNER", _PLAIN)
 _OPERAND = re.compile(
     rf'[\s,]*+(?P<whole>"(?P<constraint>[=+&\w]++)"\s*+\(\s*+(?P<expression>{_EXPRESSION}++)\))'
 )
 _HEAD = re.compile(
     r"(?:asm|__asm|__asm__)\b\s*+(?P<qualifier>volatile|__volatile__)?\s*+\("
-    r'(?P<literals>(?:\s*+"(?:[^"\\\n]++|\\\S)*+"|\s*+//[^\n\\]*+\n)++)\s*+(?=:)'
+    r'(?P<literals>(?>\s*+"(?>[^"\\\n]++|\\\S)*+"|\s*+//[^\n\\]*+\n)++)\s*+(?=:)'
 )
 _COLON = re.compile(r"\s*+:")
 _TAIL = re.compile(r'\s*+(?::\s*+(?:"(?P<clobber>\w++)"\s*+)?)?\)')

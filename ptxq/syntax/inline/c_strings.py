@@ -13,7 +13,7 @@ from ptxq.syntax.inline.template import (
 from ptxq.syntax.nodes import GAP, UNIQUE, operand_key
 
 _RAW = re.compile(r'[^"]*R[^"]*"([^\s()\\]{0,16})\((.*?)(?:\)\1")?', re.DOTALL)
-_PLAIN = re.compile(r'[^"]*"((?:[^"\\]++|\\.)*+)', re.DOTALL)
+_PLAIN = re.compile(r'[^"]*"((?>[^"\\]++|\\.)*+)', re.DOTALL)
 _ESCAPE = re.compile(
     r"\\(?:(?P<octal>[0-7]{1,3}|o\{[0-7]++\})"
     r"|(?P<hexadecimal>x[\da-fA-F]++|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[xu]\{[\da-fA-F]++\})"

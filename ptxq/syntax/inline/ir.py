@@ -10,7 +10,7 @@ from ptxq.syntax.nodes import GAP, UNIQUE, operand_key
 
 _KEYWORDS = re.compile(
     r"(?P<module>module\s++)?asm"
-    r'(?P<qualifiers>(?:\s++(?:sideeffect|alignstack|inteldialect|unwind))*+)\s*+(?=")'
+    r'(?P<qualifiers>(?>\s++(?:sideeffect|alignstack|inteldialect|unwind))*+)\s*+(?=")'
 )
 _STRINGS = re.compile(
     r'"(?P<template>[^"]*+)(?P<quote>")?'

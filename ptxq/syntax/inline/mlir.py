@@ -8,22 +8,22 @@ from ptxq.syntax.inline.nodes import Direction, HostOperand, InlineAssembly
 from ptxq.syntax.inline.template import Template, character, normal_placeholder, verbatim
 from ptxq.syntax.nodes import operand_key
 
-_STRING = r'(?:[^"\\\n]++|\\.)*+'
+_STRING = r'(?>[^"\\\n]++|\\.)*+'
 _VALUE = r"%[\w.$#-]++"
-_VALUES = rf"(?:{_VALUE}(?:\s*+,\s*+{_VALUE})*+)"
+_VALUES = rf"(?:{_VALUE}(?>\s*+,\s*+{_VALUE})*+)"
 _LLVM = re.compile(
-    r"llvm\.inline_asm(?P<qualifiers>(?:\s++(?:has_side_effects|is_align_stack"
+    r"llvm\.inline_asm(?P<qualifiers>(?>\s++(?:has_side_effects|is_align_stack"
     r"|asm_dialect\s*+=\s*+\w++|tail_call_kind\s*+=\s*+<?\w++>?"
     r"|operand_attrs\s*+=\s*+\[[^\[\]]*+\]))*+)"
     rf'\s*+(?:\{{[^{{}}]*+\}}\s*+)?"(?P<template>{_STRING})(?P<quote>")?'
     rf'(?:\s*+,\s*+"(?P<constraints>{_STRING})"(?:\s*+(?P<values>{_VALUES}))?)?'
 )
 _NVVM = re.compile(rf'nvvm\.inline_ptx\s*+"(?P<template>{_STRING})(?P<quote>")?')
-_GROUP = re.compile(rf"\s*+(?P<kind>r[ow])?\s*+\(\s*+(?P<values>{_VALUES})(?:[^()]|\([^()]*\))*+\)")
+_GROUP = re.compile(rf"\s*+(?P<kind>r[ow])?\s*+\(\s*+(?P<values>{_VALUES})(?>[^()]|\([^()]*\))*+\)")
 _TYPE = r"!?[\w.]++(?:<[^<>]*+>)?"
 _TAIL = re.compile(
     rf"(?:\s*+,\s*+predicate\s*+=\s*+(?P<values>{_VALUE}))?"
-    rf"(?:\s*+->\s*+(?P<results>{_TYPE}(?:\s*+,\s*+{_TYPE})*+))?"
+    rf"(?:\s*+->\s*+(?P<results>{_TYPE}(?>\s*+,\s*+{_TYPE})*+))?"
 )
 _DIRECTIONS: dict[str, Direction] = {"rw": "inout", "w": "out", "r": "in"}
 # The generic form keeps the template in an attribute.

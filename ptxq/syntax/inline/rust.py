@@ -23,13 +23,13 @@ KEYWORDS = frozenset({"asm", "global_asm", "naked_asm"})
 _TOKEN = re.compile(
     r"""//[^\n]*+|(?P<comment>/\*)
     | (?P<raw>[bc]?r(?P<fence>\#{0,255})".*?(?:"(?P=fence)|\Z))
-    | (?P<string>[bc]?"(?:[^"\\]++|\\.)*+"?)
+    | (?P<string>[bc]?"(?>[^"\\]++|\\.)*+"?)
     | (?P<character>b?'(?:\\.[^'\n]{0,8}|[^'\\\n])')
     | (?P<name>\w++) | (?P<mark>=>|==|\S)""",
     re.VERBOSE | re.DOTALL,
 )
 _RAW = re.compile(r'\w+(#*)"(.*?)(?:"\1)?', re.DOTALL)
-_PLAIN = re.compile(r'\w?"((?:[^"\\]++|\\.)*+)', re.DOTALL)
+_PLAIN = re.compile(r'\w?"((?>[^"\\]++|\\.)*+)', re.DOTALL)
 _ESCAPE = re.compile(
     r"\\(?:\r?\n\s*+|x(?P<byte>[\da-fA-F]{2})|u\{(?P<code>[\da-fA-F][\da-fA-F_]*+)\}|(?P<simple>.))",
     re.ASCII,

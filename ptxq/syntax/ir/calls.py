@@ -11,13 +11,13 @@ _OPENING = rb'"?+ *+\('
 _QUERY = rb"__nvvm_reflect|__oclc_"
 _SIGN = rb"dispatch\.ptr|implicitarg\.ptr|wavefrontsize|reflect"
 _PAST_GLOBAL = rb'@(?!"?+(?:llvm\.%s%s|%s))[^\n@]*+' % (_NAME, _OPENING, _QUERY)
-_ANY_ARGUMENTS = rb"%s[^\n@]*+(?:%s(?:%s)*+|)" % (_OPENING, _PAST_GLOBAL, _PAST_GLOBAL)
+_ANY_ARGUMENTS = rb"%s[^\n@]*+(?:%s(?>%s)*+|)" % (_OPENING, _PAST_GLOBAL, _PAST_GLOBAL)
 # Most name no global, and `[^\n]` is far quicker than a class of two characters.
 _ARGUMENTS = rb"(?:\((?![^\n]{0,999}@|[^\n]{999})[^\n]*\)|%s)" % _ANY_ARGUMENTS
 _GPU_CALL = rb"(?:amdgcn|nvvm)\.(?:(?:%s)(?=%s)|%s(?:(?<=\.[fd])(?=%s)|%s))" % (
     (_SIGN, _OPENING, _NAME, _OPENING, _ARGUMENTS)
 )
-_PARTED_CALL = rb'(?=llvm\.%s"?+(?:\s|;[^\n]*+)++\()' % _NAME
+_PARTED_CALL = rb'(?=llvm\.%s"?+(?>\s|;[^\n]*+)++\()' % _NAME
 # One search finds each call, from its name to the end of its arguments, its line or the next call.
 # It gives only the name where there is no constant to judge: of a generic intrinsic, of NVIDIA's
 # arithmetic (`.f`, `.d`), and of a sign that a function branches on its target or reads a launch

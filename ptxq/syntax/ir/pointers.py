@@ -12,7 +12,7 @@ _NAME = rb'%(?:"[^"\n]*+"|[a-zA-Z0-9_.$-]++)'
 _CALL = rb"(?:call|tail call|notail call|musttail call) [^@\n]{0,300}+"
 _ROOT = rb'%s@"?(llvm\.amdgcn\.(?:dispatch|implicitarg)\.ptr)' % _CALL
 # Up to the first `%` after a pointer's type. An earlier one starts the name of a struct.
-_TYPES = rb"(?:[^\n;%]{1,2000}+|%(?<![*)] %)(?<! ptr %)){1,20}+(?<=[r*)] )"
+_TYPES = rb"(?>[^\n;%]{1,2000}+|%(?<![*)] %)(?<! ptr %)){1,20}+(?<=[r*)] )"
 _OPERANDS = rb"(%s)(%s)([^\n;!]{0,2000}+)" % (_TYPES, _NAME)
 # Its groups are a callee, or else an operation, its types, its local pointer and its indices.
 STEP = re.compile(

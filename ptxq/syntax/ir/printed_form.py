@@ -13,7 +13,7 @@ TOP_LEVEL = re.compile(
 
 _STRING_OR_COMMENT = re.compile(rb'("[^"\n]*+")|[ \t]*+;[^\n]*+')
 _ODD_SPACING = re.compile(
-    rb'\t|\S  +\S| ,|,\S|[,=(]\r?\n|[^ "]=|=[^ "]|\( |asm(?: \w++)*+["\r\n]|@[\w.$"-]++\s++\('
+    rb'\t|\S  +\S| ,|,\S|[,=(]\r?\n|[^ "]=|=[^ "]|\( |asm(?> \w++)*+["\r\n]|@[\w.$"-]++\s++\('
     rb'|\S %[\w.$"-]++ =|" =|= "[^\n]*"="|\S (?:ret|br|switch|store) '
     rb'|\xc2\xa0|^(?:attributes|target)[^\n"}]*+$'
     rb"|^ (?! (?:[%#\]]|\w++(?: |\r?$))|   )",
@@ -23,7 +23,7 @@ _ODD_SPACING = re.compile(
 # Other strings match too, without a group, and a list of attributes all at once.
 _ODD_STRING = re.compile(
     rb'"(?<!asm ")(?<!effect ")(?<!stack ")(?<!dialect ")(?<!unwind ")'
-    rb'[^"\n]*+"(?:[= ]"[^"\n]*+")*+(\s*+,\s*+"[^"]*+"\s*+\()?'
+    rb'[^"\n]*+"(?>[= ]"[^"\n]*+")*+(\s*+,\s*+"[^"]*+"\s*+\()?'
     rb'|"[^"\n]*+(?:"|(\n))'
 )
 

@@ -14,7 +14,7 @@ from ptxq.syntax.ir.printed_form import is_printed
 from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, extent
 
 _MOST_IN_MEMORY = 4 * MEGABYTE
-_TRIVIA = rb"(?:\s++|\xc2\xa0|;[^\n]*+|/\*.*?\*/)*+"  # pasted text has no-break spaces
+_TRIVIA = rb"(?>\s++|\xc2\xa0|;[^\n]*+|/\*.*?\*/)*+"  # pasted text has no-break spaces
 _TOKEN = re.compile(
     _TRIVIA
     + rb'(?:(?P<open_comment>/\*)|(?P<token>[c!]"[^"]*+"|[@%$]?"[^"\n]*+"?|[@%!#$]?[\w.$+-]++|.))?',

@@ -16,22 +16,22 @@ from ptxq.syntax.ptx.statements import StatementParser
 from ptxq.syntax.trees import Deferred
 
 _NAME = r"(?:%[A-Za-z_]|[A-Za-z$]|_[\w$])[\w$]*+"
-_ATOM = rf"(?:{_NAME}(?:\.[xyzw])?+|{COMMON_NUMBER})"
+_ATOM = rf"(?:{_NAME}(?>\.[xyzw])?+|{COMMON_NUMBER})"
 _OPERAND = (
-    rf"(?:{_ATOM}(?:\|{_NAME})?+|\[{_NAME}(?:\+{COMMON_NUMBER})?+\]"
-    rf"|\{{\s*+{_ATOM}(?:,\s*+{_ATOM})*+\s*+\}})"
+    rf"(?:{_ATOM}(?>\|{_NAME})?+|\[{_NAME}(?>\+{COMMON_NUMBER})?+\]"
+    rf"|\{{\s*+{_ATOM}(?>,\s*+{_ATOM})*+\s*+\}})"
 )
 _POSITION = r"(?:[ \t]++(?:[1-9]\d{0,9}+|0)){3}"
 _STATEMENT = re.compile(
     rf"""{TRIVIA}(?:
       (?:@(?P<negation>!?)(?P<predicate>{_NAME})\s++)?
-      (?P<opcode>[a-z]\w*+(?:\.(?:[A-Za-z]|\d++[dx])\w*+(?:::\w++)*+)*+)
-      (?:\s++{_OPERAND}(?:,\s*+{_OPERAND})*+)?+\s*+(?P<instruction>;)
+      (?P<opcode>[a-z]\w*+(?>\.(?:[A-Za-z]|\d++[dx])\w*+(?>::\w++)*+)*+)
+      (?>\s++{_OPERAND}(?>,\s*+{_OPERAND})*+)?+\s*+(?P<instruction>;)
     | (?P<label>{_NAME}):(?!:)
     | (?P<directive>\.(?:loc|b8|b16|b32|b64))(?:
           (?<=loc){_POSITION}
-          (?:,\ function_name\ {_NAME}(?:\+{COMMON_NUMBER})?+,\ inlined_at{_POSITION})?+
-        | (?<!loc)[ \t]++(?:{_NAME}|{COMMON_NUMBER})(?:,\s*+{COMMON_NUMBER})*+
+          (?>,\ function_name\ {_NAME}(?>\+{COMMON_NUMBER})?+,\ inlined_at{_POSITION})?+
+        | (?<!loc)[ \t]++(?:{_NAME}|{COMMON_NUMBER})(?>,\s*+{COMMON_NUMBER})*+
       )(?=\s{TRIVIA}[.\w$@}}])
     )""",
     FLAGS | re.VERBOSE,

@@ -32,7 +32,7 @@ _NUMBER = re.compile(
     r"|(?P<real>(?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][+-]?\d+)?)"
 )
 COMMON_NUMBER = r"(?:0f[\dA-F]{8}|0d[\dA-F]{16}|-?(?:[1-9]\d{0,20}+|0x[\da-fA-F]{1,16}+|0)U?+)"
-_TABLE = re.compile(rf"\{{\s*+{COMMON_NUMBER}(?:,\s*+{COMMON_NUMBER}){{16,}}+\s*+\}}", re.ASCII)
+_TABLE = re.compile(rf"\{{\s*+{COMMON_NUMBER}(?>,\s*+{COMMON_NUMBER}){{16,}}+\s*+\}}", re.ASCII)
 _RESULTS = (Symbol, Sink, Placeholder, Vector, Gap)
 _SELECTOR = re.compile(rf"\.(?:[xyzwrgba]|[bh]\d+|.*[%{GAP}].*)")
 

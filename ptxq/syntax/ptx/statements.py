@@ -23,7 +23,7 @@ from ptxq.syntax.ptx.nodes import (
 from ptxq.syntax.ptx.operands import OperandParser, is_selector
 
 # `ld.v%1.f32` has a placeholder in its opcode, but `add.s32%0,%1,%2` has none.
-_OPCODE_PART = re.compile(rf"\.?(?:(?:::)?(?:[\w{GAP}]++|{PLACEHOLDER}(?!\s*+[,|])))++", FLAGS)
+_OPCODE_PART = re.compile(rf"\.?(?>(?:::)?(?:[\w{GAP}]++|{PLACEHOLDER}(?!\s*+[,|])))++", FLAGS)
 _AFTER_OPCODE = re.compile(r"[\s\[{(%;/}.]|\Z")
 _MODIFIER = re.compile(rf"(?!{FRACTION})\.\w++", FLAGS)
 # What shows that a gap at a statement's start is an opcode.

@@ -4,7 +4,7 @@ import re
 
 _NO_CODE = re.compile(
     r"""//[^\n]*|/\*|\b[bc]?r(?P<fence>\#{0,255})".*?(?:"(?P=fence)|\Z)"""
-    r"""|"(?:[^"\\]++|\\.)*+"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
+    r"""|"(?>[^"\\]++|\\.)*+"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
     re.S,
 )
 _MOST_PARTS = 4096  # since a short string takes many times its length

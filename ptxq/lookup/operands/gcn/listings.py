@@ -20,7 +20,7 @@ from ptxq.syntax.gcn.encodings import split_encoding
 from ptxq.syntax.gcn.parser import instructions
 
 _MOST_REMEMBERED = 32768
-_PLAIN = re.compile(r"\w++ [\w@.+-]++(?:, [\w@.+-]++)*+")
+_PLAIN = re.compile(r"\w++ [\w@.+-]++(?>, [\w@.+-]++)*+")
 _LABEL = re.compile(r"\.L\w++")
 _LITERALS = frozenset(NUMBER_KINDS) - {INLINE_INTEGER, INLINE_FLOAT}
 

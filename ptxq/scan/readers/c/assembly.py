@@ -28,9 +28,9 @@ from ptxq.syntax.nodes import GAP
 
 _LONGEST_STATEMENT = 1 << 20
 _STATEMENT_END = re.compile(r"[;{}]|\b(?:__)?asm(?:__)?\b")
-_TEMPLATE = re.compile(r"[\w\s]*+\((?:[^():]++|\([^()]*+\))*+:")
+_TEMPLATE = re.compile(r"[\w\s]*+\((?>[^():]++|\([^()]*+\))*+:")
 _CONSTRAINT = re.compile(r'"[=+&]*+(\w)"\s*+\(')
-_NESTED = r"(?:[^()#]++|\((?:[^()#]++|\((?:[^()#]++|\([^()#]*+\))*+\))*+\))*+"
+_NESTED = r"(?>[^()#]++|\((?>[^()#]++|\((?>[^()#]++|\([^()#]*+\))*+\))*+\))*+"
 _OPERAND = re.compile(rf'[\s,:]*+"(?P<constraint>[^"\n]*+)"\s*+\((?P<expression>{_NESTED})\)')
 _OPEN_OPCODE = re.compile(r"(?:^|[;\n])\s*+%\{?\w+\}?\s*+(?:;|$|[.%])")
 

@@ -23,7 +23,7 @@ _TYPED_LITERALS = [
     ("float", re.compile(r"-?\d*\.\d*[fF]")),
     ("double", re.compile(r"-?\d*\.\d*")),
 ]
-_LITERALS = re.compile(r"<(?:(?:\d++|true|false),?)++>")
+_LITERALS = re.compile(r"<(?>(?:\d++|true|false),?)++>")
 
 
 class Candidate:

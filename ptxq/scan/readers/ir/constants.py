@@ -22,8 +22,8 @@ from ptxq.syntax.calls import ir_call_at
 from ptxq.syntax.ir.calls import shapes_of
 
 _PREFIXES = tuple(each.encode() for each in GPU_INTRINSIC_PREFIXES)
-_ANY_ARGUMENT = rb"(?:[^,()<{\n]++|\([^()\n]*+\)|<[^<>\n]*+>|\{[^{}\n]*+\})++"
-_ARGUMENTS = re.compile(rb"%s(?:, ?+%s)*+\)" % (_ANY_ARGUMENT, _ANY_ARGUMENT))
+_ANY_ARGUMENT = rb"(?>[^,()<{\n]++|\([^()\n]*+\)|<[^<>\n]*+>|\{[^{}\n]*+\})++"
+_ARGUMENTS = re.compile(rb"%s(?>, ?+%s)*+\)" % (_ANY_ARGUMENT, _ANY_ARGUMENT))
 _CONSTANT_OR_NOT = re.compile(
     rb"(?:i\d++ (?:[a-z]++ )*?(-?\d{1,30}+|true|false)(?=[,)])|%s)(?:, ?+|\))" % _ANY_ARGUMENT
 )
