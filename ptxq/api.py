@@ -273,11 +273,13 @@ def scan_paths(
     that cannot be read do so after the last record.
     """
     # The readers and the recognisers compile many patterns, which a look-up should not wait for.
+    from ptxq.scan.counting_hints import counting_hints
     from ptxq.scan.tree import Tree
 
     checker = Checker(chosen_targets(targets), checked_release(llvm), strict)
     build = _build_options(macros, include_directories, includes)
-    return findings(checked_uses(Tree(_path_list(paths), lang, build), checker), checker)
+    tree = Tree(_path_list(paths), lang, build, hints=counting_hints(checker))
+    return findings(checked_uses(tree, checker), checker)
 
 
 def scan_summary(
@@ -295,11 +297,12 @@ def scan_summary(
 
     The arguments are those of `scan_paths`. Raises PtxqError for a file that cannot be read.
     """
+    from ptxq.scan.counting_hints import counting_hints
     from ptxq.scan.tree import Tree
 
     checker = Checker(chosen_targets(targets), checked_release(llvm), strict)
     build = _build_options(macros, include_directories, includes)
-    with Tree(_path_list(paths), lang, build) as tree:
+    with Tree(_path_list(paths), lang, build, hints=counting_hints(checker)) as tree:
         tree.follow_callers(checker.is_failure)
         if faults := [str(each) for each in tree.problems if each.is_fault]:
             raise PtxqError("; ".join(faults))

@@ -19,6 +19,7 @@ from ptxq.output.sarif import write_sarif
 from ptxq.output.style import Style
 from ptxq.output.writer import write_records
 from ptxq.scan.build_options import BuildOptions
+from ptxq.scan.counting_hints import counting_hints
 from ptxq.scan.diagnostics import Checker
 from ptxq.scan.files import Listed
 from ptxq.scan.porting import portings
@@ -56,7 +57,7 @@ def run(request: Request, style: Style) -> int:
     paths = request.paths or ["-"]
     sources = map(Listed, paths) if request.pre_commit else paths
     with file_progress() as progress:
-        tree = Tree(sources, request.lang, build, progress)
+        tree = Tree(sources, request.lang, build, progress, counting_hints(checker))
     with tree:
         tree.follow_callers(checker.is_failure)
         _write(tree, checker, request, style)

@@ -1,25 +1,34 @@
 """What the IR reader is told of the answers, so that it can count with less work."""
 
-from functools import lru_cache
+from functools import partial
 
 from ptxq.model.kinds import Kind
 from ptxq.scan import use_support
+from ptxq.scan.diagnostics import Checker
+from ptxq.scan.masks import bits, mask_of, vendor_mask
 from ptxq.scan.porting import grade_of
 from ptxq.scan.readers.ir.counting import CountingHints
 from ptxq.scan.sites import Site
 
 
-@lru_cache(maxsize=4096)
-def _depends_on_target(site: Site) -> bool:
-    if site.kind == Kind.LLVM and use_support.is_unusual(site.spelling):
+def counting_hints(checker: Checker) -> CountingHints:
+    """With these, the counts have as many failures and warnings as the uses themselves."""
+    return CountingHints(partial(_depends_on_target, checker), partial(_prefetch, checker))
+
+
+def _depends_on_target(checker: Checker, site: Site) -> bool:
+    releases = {None, checker.llvm} if site.kind == Kind.LLVM else set()
+    if any(use_support.is_unusual(site.spelling, each) for each in releases):
         return True
     found = use_support.support_of_name(site)
-    return found.no != found.foreign
+    asked = vendor_mask(None) & ~found.foreign | mask_of(each.name for each in checker.targets)
+    return bool(asked & ~found.yes)
 
 
-def _prefetch(site: Site) -> None:
-    if use_support.support_of_use(site).foreign:
+def _prefetch(checker: Checker, site: Site) -> None:
+    foreign = use_support.support_of_use(site).foreign
+    for target in checker.targets:
+        if foreign & bits()[target.name]:
+            grade_of(site, target)
+    if foreign and not (checker.targets or checker.llvm):
         grade_of(site, None)
-
-
-COUNTING_HINTS = CountingHints(_depends_on_target, _prefetch)

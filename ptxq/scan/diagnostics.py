@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 class Checker:
     def __init__(self, targets: Sequence[Processor], llvm: int | None, strict: bool) -> None:
-        self.targets, self._strict = targets, strict
+        self.targets, self.llvm, self._strict = targets, llvm, strict
         self.diagnostic = cache(self._diagnostic)
         self._releases = ReleaseChecks(targets, llvm)
 

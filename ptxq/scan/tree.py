@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from ptxq.errors import PtxqError
 from ptxq.scan.build_options import NO_OPTIONS, BuildOptions
-from ptxq.scan.counting_hints import COUNTING_HINTS
 from ptxq.scan.file_reader import FileReader, FileSummary
 from ptxq.scan.files import (
     Input,
@@ -24,6 +23,7 @@ from ptxq.scan.inclusion import guarded_files
 from ptxq.scan.languages import Language, checked_language
 from ptxq.scan.liveness import ALWAYS, Liveness
 from ptxq.scan.packed_uses import PackedUses
+from ptxq.scan.readers.ir.counting import NO_HINTS, CountingHints
 from ptxq.scan.sites import Owner, Site, Use
 from ptxq.scan.workers import shared_out, usable_cores
 
@@ -45,6 +45,7 @@ class Tree(ExitStack):
         language: str | None = None,
         build: BuildOptions = NO_OPTIONS,
         progress: Progress | None = None,
+        hints: CountingHints = NO_HINTS,
     ) -> None:
         super().__init__()
         chosen_language = checked_language(language)
@@ -57,7 +58,7 @@ class Tree(ExitStack):
         try:
             files = source_files(sources, chosen_language, self, self.problems.append)
             project = partial(_project, tuple(files), chosen_language, build)
-            self._reader = FileReader(chosen_language, project, COUNTING_HINTS)
+            self._reader = FileReader(chosen_language, project, hints)
             files += included_files(self._reader.link(files), files)
             self._read_files(files, progress)
         except BaseException:

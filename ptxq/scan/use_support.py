@@ -176,9 +176,9 @@ def history_of(name: str, llvm: int | None) -> InRelease | None:
         return None
 
 
-def is_unusual(intrinsic: str) -> bool:
-    """Whether the newest LLVM lacks it."""
-    found = history_of(intrinsic, None)
+def is_unusual(intrinsic: str, llvm: int | None = None) -> bool:
+    """Whether this LLVM, or the newest, lacks it."""
+    found = history_of(intrinsic, llvm)
     return not found or found.status != Presence.PRESENT
 
 

@@ -59,6 +59,13 @@ def control_flow(function: bytes) -> tuple[Lines, list[int]]:
     return lines, labels
 
 
+def entry_end(text: bytearray, start: int, end: int) -> int:
+    """Of the function between these offsets, an offset at or before its second block."""
+    first_line = text.find(b"\n", start, end) + 1  # which may be the entry block's label
+    found = _CONTROL.search(text, first_line, end)
+    return found.start() if found else end
+
+
 def outline_of(lines: Lines) -> Outline:
     """In order, and numbered afresh, so that like lines give equal outlines."""
     text = b"\n".join(map(lines.__getitem__, sorted(lines)))

@@ -16,7 +16,7 @@ from typing import IO, NamedTuple
 from ptxq.scan.readers.ir.constants import call_site, judged, keys_of
 from ptxq.scan.readers.ir.launch_loads import ROOT_CALLS
 from ptxq.scan.readers.ir.reader import Conditions, ModuleReader
-from ptxq.scan.readers.ir.reflection import QUERIES
+from ptxq.scan.readers.ir.reflection import QUERIES, calls_always_kept
 from ptxq.scan.sites import Occurrence, Site
 from ptxq.scan.workers import shared_out
 from ptxq.syntax.ir.calls import CALL
@@ -52,6 +52,9 @@ class CountingHints(NamedTuple):
     depends_on_target: Callable[[Site], bool] = lambda site: True
     # Gets the sites that are counted first, while the workers read the rest.
     prefetch: Callable[[Site], None] = lambda site: None
+
+
+NO_HINTS = CountingHints()
 
 
 def count_sites(stream: IO[bytes], hints: CountingHints, workers: int = 1) -> Counter[Site]:
@@ -122,7 +125,7 @@ def _count(
 
 class _SiteCounter:
     def __init__(self, depends_on_target: Callable[[Site], bool]) -> None:
-        self._depends_on_target = depends_on_target
+        self._depends_on_target = lru_cache(maxsize=4096)(depends_on_target)
         self._name_depends = lru_cache(maxsize=4096)(
             lambda name: name.startswith(b"llvm.") and depends_on_target(call_site(name))
         )
@@ -181,8 +184,11 @@ class _SiteCounter:
         self, reader: ModuleReader, function: Function, loads: list[Occurrence]
     ) -> bool:
         return not QUERIES.isdisjoint(function.calls) and (
-            any(map(self._call_depends, function.calls))
-            or not function.is_whole
+            not function.is_whole
+            or (
+                any(map(self._call_depends, function.calls))
+                and any(map(self._call_depends, function.calls[calls_always_kept(function) :]))
+            )
             or any(self._depends_on_target(site) for _, site in loads)
             or any(map(self._depends_on_target, reader.assembly_sites(function.assembly)))
         )

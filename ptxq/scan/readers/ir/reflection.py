@@ -11,8 +11,16 @@ from ptxq.model.vendors import Arch
 from ptxq.scan.liveness import ALWAYS, NEVER, Liveness, undecided
 from ptxq.scan.masks import bits
 from ptxq.syntax.ir.blocks import Instruction, Label, labels_and_instructions
+from ptxq.syntax.ir.calls import CALL
 from ptxq.syntax.ir.functions import Function
-from ptxq.syntax.ir.slices import Outline, control_flow, forward_slice, outline_of, text_of
+from ptxq.syntax.ir.slices import (
+    Outline,
+    control_flow,
+    entry_end,
+    forward_slice,
+    outline_of,
+    text_of,
+)
 
 QUERIES = frozenset(
     {b"__nvvm_reflect", b"llvm.nvvm.reflect", b"__oclc_", b"llvm.amdgcn.wavefrontsize"}
@@ -42,6 +50,15 @@ def block_liveness(
     follow = _remembered if len(lines) <= _LARGEST_REMEMBERED else _followed
     starts = [0, *labels]
     return [(starts[at], live) for at, live in follow(outline_of(lines), frozenset(arch_strings))]
+
+
+def calls_always_kept(function: Function) -> int:
+    """How many of its first calls no query can drop: the entry block's, unless one may select."""
+    piece, start = function.piece, function.start
+    end = entry_end(piece, start, function.end)
+    last_select = piece.rfind(b" select ", start, end)
+    may_select = last_select >= 0 and QUERIES.intersection(CALL.findall(piece, start, last_select))
+    return 0 if may_select else len(CALL.findall(piece, start, end))
 
 
 def _followed(outline: Outline, arch_strings: frozenset[bytes]) -> list[tuple[int, Liveness]]:

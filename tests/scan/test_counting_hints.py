@@ -1,0 +1,68 @@
+"""Counting skips the branches of most functions. The tally and the exit status must not show it."""
+
+import subprocess
+from collections import Counter
+
+import pytest
+
+from ptxq.lookup.targets.resolver import chosen_targets
+from ptxq.model.statuses import Severity
+from ptxq.regen.tools.toolchains import prefix, tool
+from ptxq.scan.counting_hints import counting_hints
+from ptxq.scan.diagnostics import Checker
+from ptxq.scan.report import totals
+from ptxq.scan.tree import Tree
+
+ON_ALL_AMD = "  %r = call i64 @llvm.amdgcn.ballot.i64(i1 %x)\n"
+FROM_GFX10 = "  %p = call i32 @llvm.amdgcn.s.get.waveid.in.workgroup()\n"
+SELECT = "  %s = select i1 %c, i32 %p, i32 0\n"
+
+
+def branching(entry="", guarded="", label=""):
+    return (
+        'target triple = "amdgcn-amd-amdhsa"\n'
+        f"define void @f(i1 %x) {{\n{label}"
+        "  %w = load i8, ptr addrspace(4) @__oclc_wavefrontsize64\n"
+        f"  %c = trunc i8 %w to i1\n{entry}"
+        "  br i1 %c, label %wide, label %end\n"
+        f"wide:\n{guarded}  br label %end\n"
+        "end:\n  ret void\n}\n"
+    )
+
+
+def problems(path, target, llvm=None):
+    """The failures and the warnings, once the tally has been held against the uses."""
+    checker = Checker(chosen_targets([target]), llvm, strict=False)
+    with Tree([str(path)], hints=counting_hints(checker)) as tree:
+        tally = totals(tree.counts, checker)
+        uses = tree.uses(checker.is_problem)
+        listed = Counter(checker.diagnostic(use.site).status for _, use in uses)
+    found = listed[Severity.FAILURE], listed[Severity.WARNING]
+    assert (tally[Severity.FAILURE], tally[Severity.WARNING]) == found
+    return found
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "llvm", "expected"),
+    [
+        (branching(guarded=ON_ALL_AMD), "gfx900", None, (0, 0)),
+        (branching(guarded=ON_ALL_AMD), "sm_80", None, (0, 1)),
+        (branching(guarded=ON_ALL_AMD), "gfx900", 10, (0, 1)),
+        (branching(FROM_GFX10), "gfx900", None, (1, 0)),
+        (branching(FROM_GFX10 + SELECT), "gfx900", None, (0, 1)),
+        (branching(FROM_GFX10, FROM_GFX10), "gfx900", None, (1, 1)),
+        (branching(FROM_GFX10, FROM_GFX10, "entry:\n"), "gfx900", None, (1, 1)),
+    ],
+    ids=["home", "other vendor", "old LLVM", "entry", "select", "both", "named entry"],
+)
+def test_the_tally_is_that_of_the_lines(tmp_path, text, target, llvm, expected):
+    (path := tmp_path / "m.ll").write_text(text)
+    assert problems(path, target, llvm) == expected
+
+
+@pytest.mark.needs("llvm", "hip")
+@pytest.mark.parametrize("target", ["sm_80", "gfx906"])
+def test_so_it_is_for_a_real_library(tmp_path, target):
+    library, path = prefix("hip") / "triton/backends/amd/lib/ockl.bc", tmp_path / "ockl.ll"
+    subprocess.run([tool("llvm", "llvm-dis"), library, "-o", path], check=True)
+    assert sum(problems(path, target)) > 100
