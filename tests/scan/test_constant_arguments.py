@@ -7,7 +7,7 @@ import pytest
 
 from ptxq.model.kinds import Kind
 from ptxq.model.operands import OperandVerdict
-from ptxq.scan.readers.ir import counting
+from ptxq.scan.readers.ir import site_counter
 from ptxq.scan.readers.ir.constants import judged
 from ptxq.scan.readers.ir.counting import CountingHints, count_sites
 from ptxq.scan.readers.ir.reader import read_uses
@@ -94,7 +94,7 @@ def test_calls_that_differ_in_the_variable_for_a_constant_are_counted_apart():
 def test_calls_that_are_judged_early_to_save_memory_count_once(monkeypatch):
     text = (TRIPLE + function(dpp(323), dpp(1), dpp("%x")) * 1000).encode()
     at_the_end = count_sites(io.BytesIO(text), CountingHints())
-    monkeypatch.setattr(counting, "_MOST_UNJUDGED", 1)
+    monkeypatch.setattr(site_counter, "_MOST_UNJUDGED", 1)
     assert count_sites(io.BytesIO(text), CountingHints()) == at_the_end
     assert at_the_end.total() == 3000
 
