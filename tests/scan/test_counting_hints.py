@@ -16,12 +16,13 @@ from ptxq.scan.tree import Tree
 ON_ALL_AMD = "  %r = call i64 @llvm.amdgcn.ballot.i64(i1 %x)\n"
 FROM_GFX10 = "  %p = call i32 @llvm.amdgcn.s.get.waveid.in.workgroup()\n"
 SELECT = "  %s = select i1 %c, i32 %p, i32 0\n"
+LATER_BLOCK = f"entry:\n  br label %ask\nlate:\n{FROM_GFX10}  ret void\nask:\n"
 
 
-def branching(entry="", guarded="", label=""):
+def branching(first="", entry="", guarded=""):
     return (
         'target triple = "amdgcn-amd-amdhsa"\n'
-        f"define void @f(i1 %x) {{\n{label}"
+        f"define void @f(i1 %x) {{\n{first}"
         "  %w = load i8, ptr addrspace(4) @__oclc_wavefrontsize64\n"
         f"  %c = trunc i8 %w to i1\n{entry}"
         "  br i1 %c, label %wide, label %end\n"
@@ -49,11 +50,11 @@ def problems(path, target, llvm=None):
         (branching(guarded=ON_ALL_AMD), "sm_80", None, (0, 1)),
         (branching(guarded=ON_ALL_AMD), "gfx900", 10, (0, 1)),
         (branching(FROM_GFX10), "gfx900", None, (1, 0)),
-        (branching(FROM_GFX10 + SELECT), "gfx900", None, (0, 1)),
-        (branching(FROM_GFX10, FROM_GFX10), "gfx900", None, (1, 1)),
-        (branching(FROM_GFX10, FROM_GFX10, "entry:\n"), "gfx900", None, (1, 1)),
+        (branching(FROM_GFX10, SELECT), "gfx900", None, (0, 1)),
+        (branching(FROM_GFX10, guarded=FROM_GFX10), "gfx900", None, (1, 1)),
+        (branching(LATER_BLOCK).replace("%end\nend", "%late\nend"), "gfx900", None, (0, 1)),
     ],
-    ids=["home", "other vendor", "old LLVM", "entry", "select", "both", "named entry"],
+    ids=["home", "other vendor", "old LLVM", "entry", "select", "both", "before the query"],
 )
 def test_the_tally_is_that_of_the_lines(tmp_path, text, target, llvm, expected):
     (path := tmp_path / "m.ll").write_text(text)

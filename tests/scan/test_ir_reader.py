@@ -67,6 +67,14 @@ def test_branches_on_reflect(status_of, test, statuses):
     assert found == statuses.split()
 
 
+@pytest.mark.parametrize("steps", [3, 300])
+def test_a_long_chain_of_values_leads_to_the_branch(status_of, steps):
+    chain = "".join(f"%v{n + 1} = add i32 %v{n}, 1\n" for n in range(steps))
+    test = f"%v0 = add i32 %a, 0\n{chain}%c = icmp sge i32 %v{steps}, {800 + steps}" + IF
+    found = [status_of("redux", "m.ll", reflecting(test), each) for each in ("sm_75", "sm_80")]
+    assert found == ["skipped", "ok"]
+
+
 def test_functions_that_branch_alike_keep_their_own_branches(scanned):
     def branching(first, taken, other):
         return function(

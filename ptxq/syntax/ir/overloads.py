@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 FLOATS = {
     "f16": "half",
@@ -111,6 +112,7 @@ def split_signature(signature: str) -> tuple[str, list[str]]:
     return returns, [parameter for parameter in parameters if parameter]
 
 
+@lru_cache(maxsize=1024)
 def _parse_type(text: str, depth: int) -> tuple[str, str] | None:
     head = re.match(_HEAD, text)
     if head is None or depth > _DEEPEST:

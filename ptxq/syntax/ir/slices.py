@@ -1,7 +1,9 @@
 """The few lines of a function that depend on a value, found without parsing the others."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from heapq import heappop, heappush
 from itertools import count
 
 _NAME = rb'(?:"[^"\n]*+"|[a-zA-Z0-9_.$-]++)'
@@ -13,6 +15,8 @@ _BRANCH = 3
 _NUMBERED = re.compile(rb"%(\d++)")  # a value or a block
 _METADATA = re.compile(rb"!\d++")
 _ENDS_OF_NAMES = b", )\n\r]}>"
+_VALUE = re.compile(rb"%" + _NAME)
+_MOST_SEARCHED = 64  # values, whose searches cost about as much as an index of all
 
 # What a program finds in its memory is no constant, even where the address depends on one.
 _IN_MEMORY = rb"getelementptr [^@\n]*+$|atomicrmw |cmpxchg "
@@ -29,20 +33,25 @@ Outline = tuple[bytes | int, ...]  # text, and between it the numbers of values 
 def forward_slice(function: bytes, sources: Iterable[bytes]) -> Lines:
     """The lines that hold one of these texts, and the later ones that use what comes of them."""
     lines: Lines = {}
-    find, function_end = function.find, len(function) + 1
-    pending = [(source, 0, False) for source in sources]
+    pending = sorted(start for each in sources for start in _lines_with(function, each, 0))
+    followed: set[bytes] = set()
+    users: dict[bytes, list[int]] = {}
     while pending:
-        sought, at, is_value = pending.pop()
-        size = len(sought)
-        while (at := find(sought, at)) >= 0:
-            at += size
-            if is_value and function[at : at + 1] not in _ENDS_OF_NAMES:
-                continue
-            start, at = function.rfind(b"\n", 0, at) + 1, find(b"\n", at) % function_end
-            if start not in lines:
-                lines[start] = line = function[start:at]
-                if value := _PASSING.match(line):
-                    pending.append((value[value.lastindex or 0], at, True))
+        if (start := heappop(pending)) in lines:
+            continue
+        end = function.find(b"\n", start) % (len(function) + 1)
+        lines[start] = line = function[start:end]
+        passing = _PASSING.match(line)
+        if not passing or (value := passing[passing.lastindex or 0]) in followed:
+            continue
+        followed.add(value)
+        if len(followed) <= _MOST_SEARCHED:
+            later = _lines_with(function, value, end, is_value=True)
+        else:
+            users = users or _users(function)
+            later = [each for each in users.get(value, ()) if each > start]
+        for each in later:
+            heappush(pending, each)
     return lines
 
 
@@ -79,3 +88,23 @@ def text_of(outline: Outline) -> str:
     return "".join(
         f"%{each}" if isinstance(each, int) else each.decode("latin-1") for each in outline
     )
+
+
+def _lines_with(function: bytes, text: bytes, at: int, is_value: bool = False) -> list[int]:
+    starts = []
+    while (at := function.find(text, at)) >= 0:
+        at += len(text)
+        if not is_value or function[at : at + 1] in _ENDS_OF_NAMES:
+            starts.append(function.rfind(b"\n", 0, at) + 1)
+            at = function.find(b"\n", at) % (len(function) + 1)
+    return starts
+
+
+def _users(function: bytes) -> dict[bytes, list[int]]:
+    """The lines that name each value."""
+    users, start = defaultdict(list), 0
+    for line in function.split(b"\n"):
+        for value in _VALUE.findall(line):
+            users[value].append(start)
+        start += len(line) + 1
+    return users

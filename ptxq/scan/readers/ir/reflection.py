@@ -11,7 +11,6 @@ from ptxq.model.vendors import Arch
 from ptxq.scan.liveness import ALWAYS, NEVER, Liveness, undecided
 from ptxq.scan.masks import bits
 from ptxq.syntax.ir.blocks import Instruction, Label, labels_and_instructions
-from ptxq.syntax.ir.calls import CALL
 from ptxq.syntax.ir.functions import Function
 from ptxq.syntax.ir.slices import (
     Outline,
@@ -53,12 +52,15 @@ def block_liveness(
 
 
 def calls_always_kept(function: Function) -> int:
-    """How many of its first calls no query can drop: the entry block's, unless one may select."""
-    piece, start = function.piece, function.start
-    end = entry_end(piece, start, function.end)
-    last_select = piece.rfind(b" select ", start, end)
-    may_select = last_select >= 0 and QUERIES.intersection(CALL.findall(piece, start, last_select))
-    return 0 if may_select else len(CALL.findall(piece, start, end))
+    """How many of its first calls no query can drop.
+
+    They are those before the first query, if that is in the entry block and no `select` follows.
+    """
+    piece, calls = function.piece, function.calls
+    before = min(map(calls.index, QUERIES.intersection(calls)))
+    end = entry_end(piece, function.start, function.end)
+    query = piece.find(b"@" + calls[before], function.start, end)
+    return before if query >= 0 and piece.find(b" select ", query, end) < 0 else 0
 
 
 def _followed(outline: Outline, arch_strings: frozenset[bytes]) -> list[tuple[int, Liveness]]:
