@@ -1,6 +1,5 @@
 """The Clang commands that compile CUDA and HIP device code with the pinned headers."""
 
-import os
 import threading
 from functools import cache
 from pathlib import Path
@@ -71,7 +70,7 @@ def library_switches(target: str, wave: int) -> Path:
         for name, value in switches.items()
     )
     source = _kept(f"oclc-{target}-{wave}.ll", text.encode())
-    draft = source.with_suffix(f".{os.getpid()}")
+    draft = source.with_suffix(f".{threading.get_native_id()}")
     output_of([tool("llvm", "opt"), source, "-o", draft])
     return draft.replace(source.with_suffix(".bc"))
 
