@@ -3,7 +3,7 @@
 from functools import partial
 
 from ptxq.model.kinds import Kind
-from ptxq.scan import use_support
+from ptxq.scan import directives, use_support
 from ptxq.scan.diagnostics import Checker
 from ptxq.scan.masks import bits, mask_of, vendor_mask
 from ptxq.scan.porting import grade_of
@@ -21,7 +21,8 @@ def _depends_on_target(checker: Checker, site: Site) -> bool:
     if any(use_support.is_unusual(site.spelling, each) for each in releases):
         return True
     found = use_support.support_of_name(site)
-    asked = vendor_mask(None) & ~found.foreign | mask_of(each.name for each in checker.targets)
+    named = [*checker.targets, directives.own_processor(site.declared_target)]
+    asked = vendor_mask(None) & ~found.foreign | mask_of(each.name for each in named if each)
     return bool(asked & ~found.yes)
 
 

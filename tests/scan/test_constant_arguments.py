@@ -100,10 +100,10 @@ def test_calls_that_are_judged_early_to_save_memory_count_once(monkeypatch):
 
 
 def test_the_text_of_a_call_passes_a_global_and_ends_at_the_next_call():
-    line = b'call @llvm.nvvm.a(ptr @llvm.used, ptr @g, i32 1) call @"llvm.nvvm.b" (i1 true)\nret'
+    line = b'call @llvm.nvvm.a(ptr @llvm.used, ptr @g, i32 1) call @"llvm.nvvm.b"(i1 true)\nret'
     assert CALL.findall(line) == [
         b"llvm.nvvm.a(ptr @llvm.used, ptr @g, i32 1) call ",
-        b'llvm.nvvm.b" (i1 true)',
+        b'llvm.nvvm.b"(i1 true)',
     ]
 
 

@@ -31,6 +31,9 @@ def branching(first="", entry="", guarded=""):
     )
 
 
+ELSEWHERE = branching(guarded=ON_ALL_AMD).replace("%x) {", '%x) "target-cpu"="sm_80" {')
+
+
 def problems(path, target, llvm=None):
     """The failures and the warnings, once the tally has been held against the uses."""
     checker = Checker(chosen_targets([target]), llvm, strict=False)
@@ -53,8 +56,9 @@ def problems(path, target, llvm=None):
         (branching(FROM_GFX10, SELECT), "gfx900", None, (0, 1)),
         (branching(FROM_GFX10, guarded=FROM_GFX10), "gfx900", None, (1, 1)),
         (branching(LATER_BLOCK).replace("%end\nend", "%late\nend"), "gfx900", None, (0, 1)),
+        (ELSEWHERE, "gfx900", None, (0, 0)),
     ],
-    ids=["home", "other vendor", "old LLVM", "entry", "select", "both", "before the query"],
+    ids=["home", "other vendor", "old LLVM", "entry", "select", "both", "earlier", "own target"],
 )
 def test_the_tally_is_that_of_the_lines(tmp_path, text, target, llvm, expected):
     (path := tmp_path / "m.ll").write_text(text)

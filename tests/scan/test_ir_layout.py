@@ -93,8 +93,18 @@ def test_llvm_takes_those_layouts(seed):
         ("define void @g() {\n  call void @llvm.trap ; why\n()\n  ret void\n}\n", ["llvm.trap"]),
         ('define void @g() {\n  call void asm "\ns_nop 0\n", ""()\n  ret void\n}\n', ["s_nop"]),
         ('define void @g() {\n  call void asm\n"s_nop 0", ""()\n  ret void\n}\n', ["s_nop"]),
+        (
+            "define void @g() {\n  %p = call ptr @llvm.amdgcn.dispatch.ptr ()\n"
+            "  %h=load i16, ptr %p\n  ret void\n}\n",
+            ["llvm.amdgcn.dispatch.ptr", "header"],
+        ),
+        (
+            "define void @g () {\n  %p = call ptr @llvm.amdgcn.dispatch.ptr()\n"
+            "  %h=load i16, ptr %p\n  ret void\n}\n",
+            ["llvm.amdgcn.dispatch.ptr", "header"],
+        ),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_an_edit_deep_in_a_printed_module(scanned, edit, uses):
     last = "define void @h() {\n  call void @llvm.debugtrap()\n  ret void\n}\n"
@@ -109,3 +119,11 @@ def test_what_llvm_prints_is_not_reflowed():
     library = prefix("hip") / "triton/backends/amd/lib/ockl.bc"
     assert is_printed(subprocess.check_output([tool("llvm", "llvm-dis"), library, "-o", "-"]))
     assert is_printed(MODULE.encode()) and not is_printed(scattered(0).encode())
+
+
+@pytest.mark.parametrize("gap", ["\n", " ; control\n"])
+def test_wrapped_arguments_deep_in_a_printed_module_are_judged(scanned, gap):
+    call = f"call i32 @llvm.amdgcn.mov.dpp.i32(i32 %x,{gap}    i32 %x, i32 15, i32 15, i1 false)"
+    text = MODULE.partition("%")[0] + PADDING * 2 + f"define void @g(i32 %x) {{\n  {call}\n}}\n"
+    (found,) = scanned("m.ll", text, "gfx900")
+    assert found.status == "failure" and "must be a constant" in found.note

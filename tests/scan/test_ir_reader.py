@@ -287,3 +287,15 @@ def test_functions_are_counted_under_their_own_targets(tmp_path, other_group):
         file.seek(0)
         assert counted == Counter(use.site for use in read_uses(file, counted))
     assert counted.total() == 1000 and all(counted.values())
+
+
+@pytest.mark.parametrize("prefix", ["9-", "m.ll-9-", "-"])
+def test_a_declaration_in_the_context_of_grep_or_in_a_diff_is_no_use(names, prefix):
+    text = f"{prefix}declare i32 @llvm.amdgcn.workitem.id.y()\n{PACKET}"
+    assert names("m.ll", text) == ["llvm.amdgcn.dispatch.ptr"]
+
+
+@pytest.mark.parametrize("typo", ["%d: = add i32 %a, 1", "%__nvvm_reflect:"])
+def test_a_faulty_line_that_looks_like_a_label(names, typo):
+    text = reflecting(f"%c = icmp sge i32 %a, 800\n{typo}{IF}")
+    assert names("m.ll", text) == ["llvm.nvvm.redux.sync.add"]

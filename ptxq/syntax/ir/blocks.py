@@ -8,7 +8,7 @@ _NAME = r'(?:"[^"\n]*+"|[\w.$-]++)'
 _LOCAL = re.compile(f"%{_NAME}")
 _GLOBAL = re.compile(f"@({_NAME})")
 _LINE = re.compile(
-    rf"^[ \t]*+(?:%(?P<label>{_NAME}):"
+    rf"^[ \t]*+(?:%(?P<label>{_NAME}):$"
     rf"|(?:(?P<result>%{_NAME}) = )?(?P<operation>\w++)(?P<rest>(?:(?<=switch)[^\]]*+|[^\n]*+)))",
     re.M,
 )
@@ -56,7 +56,7 @@ class Instruction(NamedTuple):
 
 
 def labels_and_instructions(function: str) -> Iterator[Label | Instruction]:
-    """Of a text whose labels are spelled `%name:`."""
+    """Of a text whose labels are lines of the form `%name:`."""
     for line in _LINE.finditer(function):
         label, result, operation, rest = line.groups()
         if operation:

@@ -1,13 +1,14 @@
 """Tells calls from the comments, strings and declarations that look like them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from ptxq.syntax.ir.searching import near_quotes
 
 _NAME = rb"[a-zA-Z0-9_.$-]++"  # quicker than `\w`
-_OPENING = rb'"?+ *+\('
+_OPENING = rb'"?+\('
 _QUERY = rb"__nvvm_reflect|__oclc_"
 _SIGN = rb"dispatch\.ptr|implicitarg\.ptr|wavefrontsize|reflect"
 _PAST_GLOBAL = rb'@(?!"?+(?:llvm\.%s%s|%s))[^\n@]*+' % (_NAME, _OPENING, _QUERY)
@@ -21,7 +22,7 @@ _PARTED_CALL = rb'(?=llvm\.%s"?+(?>\s|;[^\n]*+)++\()' % _NAME
 # One search finds each call, from its name to the end of its arguments, its line or the next call.
 # It gives only the name where there is no constant to judge: of a generic intrinsic, of NVIDIA's
 # arithmetic (`.f`, `.d`), and of a sign that a function branches on its target or reads a launch
-# structure. It gives an empty text where more than spaces part a name from its arguments.
+# structure. It gives an empty text where spaces or a comment part a name from its arguments.
 CALL = re.compile(
     rb'@"?+(llvm\.(?:%s|%s(?=%s))|%s|%s)' % (_GPU_CALL, _NAME, _OPENING, _QUERY, _PARTED_CALL)
 )
@@ -40,6 +41,13 @@ class AsmString(NamedTuple):
 
     start: int
     text: bytes
+
+
+def seem_whole(found: Iterable[list[bytes]]) -> bool:
+    """Whether all that `CALL` found has its arguments, and has them on one line."""
+    calls = list(chain.from_iterable(found))
+    text = b"".join(calls)
+    return all(calls) and text.count(b"(") == text.count(b")")
 
 
 def shapes_of(calls: Collection[bytes]) -> list[bytes]:

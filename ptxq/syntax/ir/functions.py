@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import IO
 
-from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings
+from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings, seem_whole
 from ptxq.syntax.ir.modules import Module, TargetAttributes, target_attributes
 from ptxq.syntax.ir.printed_form import TOP_LEVEL, NotPrintedError, is_printed
 from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, PIECE, read_at
@@ -16,9 +16,9 @@ from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, PIECE, read_at
 LARGEST_FUNCTION = 6 * MEGABYTE  # a larger one comes in parts
 
 _GROUP = re.compile(rb'#(?<= #)(\d++)(?![^"\n]*+"\()')  # but not in the function's name
-_ANY_HEAD = rb"(?:fine(?P<define> )|clare [^\n@]*+(?P<declared>@))"
-_ANY_TOP_LEVEL = re.compile(rb"\nde" + _ANY_HEAD)
-_TOP_LEVEL_IN_EXCERPT = re.compile(rb"de(?<![^\s:-]de)" + _ANY_HEAD)
+_REST_OF_HEAD = rb"(?:fine(?P<define> )|clare [^\n@]*+(?P<declared>@))"
+_HEAD = re.compile(rb"\nde" + _REST_OF_HEAD)
+_HEAD_IN_EXCERPT = re.compile(rb"de(?<![^\s:-]de)" + _REST_OF_HEAD)
 _BETWEEN_FUNCTIONS = (b"\n!", b"\n@", b"\nattributes", b"\ndeclare")
 _DISCARDABLE = (b"define internal", b"define private", b"define linkonce", b"define available_")
 
@@ -30,7 +30,7 @@ class Function:
     piece: bytearray  # with only the calls' `@` left
     start: int
     end: int
-    calls: list[bytes]  # what `CALL` finds
+    calls: list[bytes]  # what `CALL` finds, or texts that stand for it
     assembly: Sequence[AsmString]
 
     @property
@@ -71,11 +71,16 @@ def functions(piece: bytearray, module: Module, checks_form: bool = False) -> li
 
     Raises NotPrintedError where it checks the form.
     """
+    original = bytes(piece)
     assembly = clear_comments_and_strings(piece)
-    starts = [0, *_clear_declarations(piece, module.is_excerpt, checks_form)]
+    heads = list(TOP_LEVEL.finditer(piece))
+    are_usual = all(each.lastindex for each in heads)
+    if module.is_excerpt or not are_usual:
+        heads = list((_HEAD_IN_EXCERPT if module.is_excerpt else _HEAD).finditer(piece))
+    starts = [0, *_clear_declarations(piece, heads)]
     ends = [*starts[1:], len(piece)]
     calls = list(map(CALL.findall, repeat(piece), starts, ends))
-    if checks_form and not all(map(all, calls)):
+    if checks_form and not ((are_usual and seem_whole(calls)) or is_printed(original)):
         raise NotPrintedError
     templates = defaultdict(list)
     for each in assembly:
@@ -89,13 +94,8 @@ def functions(piece: bytearray, module: Module, checks_form: bool = False) -> li
     ]
 
 
-def _clear_declarations(piece: bytearray, is_excerpt: bool, checks_form: bool) -> list[int]:
+def _clear_declarations(piece: bytearray, heads: list[re.Match[bytes]]) -> list[int]:
     """Blanks the `@` of each, and gives the offset of each `define`."""
-    heads = list(TOP_LEVEL.finditer(piece))
-    if not all(each.lastindex for each in heads):
-        if checks_form and not is_printed(piece):
-            raise NotPrintedError
-        heads = list((_TOP_LEVEL_IN_EXCERPT if is_excerpt else _ANY_TOP_LEVEL).finditer(piece))
     defines = []
     for each in heads:
         if each.lastgroup == "define":

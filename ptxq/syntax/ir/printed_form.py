@@ -4,9 +4,9 @@ import re
 
 from ptxq.syntax.ir.searching import near_quotes
 
-# It finds each `define` and `declare`, and has a group for one that is laid out as usual.
+# It finds the words `define` and `declare`, and has a group for one that is laid out as usual.
 TOP_LEVEL = re.compile(
-    rb"de(?:fine|clare)(?:(?<=\ndefine)(?P<define> )(?=(?>[^\n]*\))[^\n]*\{\s*?\n)"
+    rb"de(?:fine|clare)(?:(?<=\ndefine)(?P<define> )(?=[^\n@]*+@[^\s(]++\([^\n]*\{\s*?\n)"
     rb"|(?<=\ndeclare) [^\n@]*+(?P<declared>@)[^\s(]++\("
     rb"|(?![\w.$:-])(?<![\w.$@%!-]define)(?<![\w.$@%!-]declare))"
 )

@@ -9,7 +9,7 @@ from itertools import count
 _NAME = rb'(?:"[^"\n]*+"|[a-zA-Z0-9_.$-]++)'
 _CONTROL = re.compile(
     rb"\n(?!  %%)"  # which passes over most lines at once
-    rb"(?:(%s):|; <label>:(\d++)| *+((?:br|indirectbr|to) [^\n]*+|switch [^\]]*+\]))" % _NAME
+    rb"(?:(%s):|; <label>:(\d++)| *+((?:br|indirectbr|to) [^\n]*+|switch [^\]]*+\]?))" % _NAME
 )
 _BRANCH = 3
 _NUMBERED = re.compile(rb"%(\d++)")  # a value or a block

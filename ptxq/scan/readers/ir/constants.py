@@ -55,10 +55,10 @@ def judged(call: bytes) -> Judgement:
 def keys_of(calls: Sequence[bytes]) -> list[bytes]:
     """For each call a text with the same judgement, which calls that are alike share."""
     shapes = shapes_of(calls)
-    if not (faulty := set(filterfalse(_judged_by_shape, set(shapes)))):
+    if not (unjudged := set(filterfalse(_judged_by_shape, set(shapes)))):
         return shapes
-    # Their verdicts may name a value.
-    return [call if shape in faulty else shape for call, shape in zip(calls, shapes, strict=True)]
+    # These are judged in full, and a verdict may name a value.
+    return [call if shape in unjudged else shape for call, shape in zip(calls, shapes, strict=True)]
 
 
 def call_site(callee: bytes, verdict: OperandVerdict = _NOTHING, is_guarded: bool = False) -> Site:

@@ -47,8 +47,9 @@ def block_liveness(
     sources = [*QUERIES.intersection(function.calls), *arch_strings]
     lines = forward_slice(text, sources) | control
     follow = _remembered if len(lines) <= _LARGEST_REMEMBERED else _followed
-    starts = [0, *labels]
-    return [(starts[at], live) for at, live in follow(outline_of(lines), frozenset(arch_strings))]
+    starts, runs = [0, *labels], follow(outline_of(lines), frozenset(arch_strings))
+    # In faulty IR, a line of the slice may look like one more label.
+    return [(starts[place], live) for place, live in runs if place < len(starts)]
 
 
 def calls_always_kept(function: Function) -> int:

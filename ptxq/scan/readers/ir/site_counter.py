@@ -8,7 +8,7 @@ that this concerns.
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import IO, NamedTuple
 
@@ -16,12 +16,10 @@ from ptxq.scan.readers.ir.constants import call_site, judged, keys_of
 from ptxq.scan.readers.ir.launch_loads import ROOT_CALLS
 from ptxq.scan.readers.ir.reader import Conditions, ModuleReader
 from ptxq.scan.readers.ir.reflection import QUERIES, calls_always_kept
-from ptxq.scan.sites import Occurrence, Site
+from ptxq.scan.sites import DeclaredTarget, Occurrence, Site
 from ptxq.syntax.ir.calls import CALL
 from ptxq.syntax.ir.functions import Function, functions, pieces
-from ptxq.syntax.ir.modules import (
-    Module,
-)
+from ptxq.syntax.ir.modules import Module
 from ptxq.syntax.streams import MEGABYTE
 
 _MOST_UNJUDGED = 16384  # distinct calls
@@ -42,9 +40,6 @@ class SiteCounter:
     ) -> None:
         self._stream, self._checks_form = stream, checks_form
         self._depends_on_target = lru_cache(maxsize=4096)(depends_on_target)
-        self._name_depends = lru_cache(maxsize=4096)(
-            lambda name: name.startswith(b"llvm.") and depends_on_target(call_site(name))
-        )
         self._call_depends = lru_cache(maxsize=8192)(self._call_depends_on_target)
         self._sites: Counter[Site] = Counter()
         self._calls: dict[Conditions, Counter[bytes]] = defaultdict(Counter)  # not judged yet
@@ -56,7 +51,7 @@ class SiteCounter:
         for piece in pieces(self._stream, start, end):
             own = functions(piece, Module(start))
             for key in set(keys_of([call for each in own for call in each.calls])):
-                self._call_depends(key)
+                self._call_depends("", key)
 
     def count(self, modules: Sequence[Module], start: int, end: int) -> Counter[Site]:
         """Raises NotPrintedError where it checks the form."""
@@ -73,7 +68,9 @@ class SiteCounter:
         self._sites.update(site for _, site in reader.shared.occurrences(piece))
         found: dict[Conditions, _Uses] = defaultdict(lambda: _Uses([], []))
         is_module = not reader.module.is_excerpt
-        for function in _with_keys(functions(piece, reader.module, self._checks_form)):
+        own = functions(piece, reader.module, self._checks_form)
+        _shorten_to_keys(own)
+        for function in own:
             reader.entered(function)
             if not (is_module and function.start and _NEEDING_CONTEXT.isdisjoint(function.calls)):
                 loads = reader.loads(function)
@@ -110,27 +107,32 @@ class SiteCounter:
     def _needs_branches(
         self, reader: ModuleReader, function: Function, loads: list[Occurrence]
     ) -> bool:
-        return not QUERIES.isdisjoint(function.calls) and (
-            not function.is_whole
-            or (
-                any(map(self._call_depends, function.calls))
-                and any(map(self._call_depends, function.calls[calls_always_kept(function) :]))
-            )
-            or any(self._depends_on_target(site) for _, site in loads)
-            or any(map(self._depends_on_target, reader.assembly_sites(function.assembly)))
+        if QUERIES.isdisjoint(calls := function.calls):
+            return False
+        conditions = reader.conditions
+        depends = partial(self._call_depends, conditions.declared_target.target)
+        if not function.is_whole or (
+            any(map(depends, calls)) and any(map(depends, calls[calls_always_kept(function) :]))
+        ):
+            return True
+        if not (loads or function.assembly):
+            return False
+        others = [site for _, site in loads] + reader.assembly_sites(function.assembly)
+        return any(self._depends_on_target(conditions.applied(site)) for site in others)
+
+    def _call_depends_on_target(self, own_target: str, call: bytes) -> bool:
+        callee, verdict = judged(call)
+        site = call_site(callee)._replace(declared_target=DeclaredTarget(own_target))
+        return callee.startswith(b"llvm.") and (
+            bool(verdict.objections) or self._depends_on_target(site)
         )
 
-    def _call_depends_on_target(self, call: bytes) -> bool:
-        callee, verdict = judged(call)
-        return bool(verdict.objections) or self._name_depends(callee)
 
-
-def _with_keys(own: list[Function]) -> list[Function]:
+def _shorten_to_keys(own: list[Function]) -> None:
     """Puts its key in the place of each call. One step for all is quicker than one for each."""
     keys, end = keys_of([call for each in own for call in each.calls]), 0
     for function in own:
         function.calls = keys[end : (end := end + len(function.calls))]
-    return own
 
 
 def _add_by_block(
@@ -141,7 +143,7 @@ def _add_by_block(
 ) -> None:
     starts: list[int] = []
     uses: list[_Uses] = []
-    left = function.calls
+    left = function.calls.copy()
     for offset, live in reader.blocks(function):
         start = function.start + offset
         if uses and (passed := len(CALL.findall(function.piece, starts[-1], start))):
