@@ -1,8 +1,7 @@
 """Tells calls from the comments, strings and declarations that look like them."""
 
 import re
-from collections.abc import Collection, Iterable
-from itertools import chain
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ptxq.syntax.ir.searching import near_quotes
@@ -43,9 +42,8 @@ class AsmString(NamedTuple):
     text: bytes
 
 
-def seem_whole(found: Iterable[list[bytes]]) -> bool:
+def seem_whole(calls: Collection[bytes]) -> bool:
     """Whether all that `CALL` found has its arguments, and has them on one line."""
-    calls = list(chain.from_iterable(found))
     text = b"".join(calls)
     return all(calls) and text.count(b"(") == text.count(b")")
 

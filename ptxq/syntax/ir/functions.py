@@ -3,12 +3,12 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from typing import IO
+from itertools import accumulate, chain, pairwise, repeat
+from typing import IO, NamedTuple
 
-from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings, seem_whole
+from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings, seem_whole, shapes_of
 from ptxq.syntax.ir.modules import Module, TargetAttributes, target_attributes
 from ptxq.syntax.ir.printed_form import TOP_LEVEL, NotPrintedError, is_printed
 from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, PIECE, read_at
@@ -30,7 +30,7 @@ class Function:
     piece: bytearray  # with only the calls' `@` left
     start: int
     end: int
-    calls: list[bytes]  # what `CALL` finds, or texts that stand for it
+    calls: list[bytes]  # the shapes of what `CALL` finds
     assembly: Sequence[AsmString]
 
     @property
@@ -59,6 +59,13 @@ class Function:
         return module.groups.get(group[1]) if group else None
 
 
+class Functions(NamedTuple):
+    """Of one piece."""
+
+    notable: list[Function]  # those that may hold a use, and the last one, which may go on
+    calls: Collection[bytes]  # the distinct shapes
+
+
 def pieces(stream: IO[bytes], start: int, end: int) -> Iterator[bytearray]:
     """Whole functions, where they are not too large. Each piece gets a line break in front."""
     while start < end and len(piece := _piece(stream, start, end - start)) > 1:
@@ -66,11 +73,8 @@ def pieces(stream: IO[bytes], start: int, end: int) -> Iterator[bytearray]:
         yield piece
 
 
-def functions(piece: bytearray, module: Module, checks_form: bool = False) -> list[Function]:
-    """Those that may hold a use, and the last one, which may go on. This changes the piece.
-
-    Raises NotPrintedError where it checks the form.
-    """
+def functions(piece: bytearray, module: Module, checks_form: bool = False) -> Functions:
+    """This changes the piece. It raises NotPrintedError where it checks the form."""
     original = bytes(piece)
     assembly = clear_comments_and_strings(piece)
     heads = list(TOP_LEVEL.finditer(piece))
@@ -79,19 +83,31 @@ def functions(piece: bytearray, module: Module, checks_form: bool = False) -> li
         heads = list((_HEAD_IN_EXCERPT if module.is_excerpt else _HEAD).finditer(piece))
     starts = [0, *_clear_declarations(piece, heads)]
     ends = [*starts[1:], len(piece)]
-    calls = list(map(CALL.findall, repeat(piece), starts, ends))
-    if checks_form and not ((are_usual and seem_whole(calls)) or is_printed(original)):
+    calls, distinct = _shapes_between(piece, starts, ends)
+    if checks_form and not ((are_usual and seem_whole(distinct)) or is_printed(original)):
         raise NotPrintedError
     templates = defaultdict(list)
     for each in assembly:
         templates[starts[bisect(starts, each.start) - 1]].append(each)
     # An excerpt, or the rest of a function, may load through a pointer whose call is not here.
     kept = set(starts) if module.is_excerpt else {0, starts[-1], *templates}
-    return [
+    notable = [
         Function(piece, start, end, own, templates.get(start, ()))
         for start, end, own in zip(starts, ends, calls, strict=True)
         if own or start in kept
     ]
+    return Functions(notable, distinct)
+
+
+def _shapes_between(
+    piece: bytearray, starts: list[int], ends: list[int]
+) -> tuple[list[list[bytes]], Collection[bytes]]:
+    """Those of each range, and the distinct ones. One step for all is quicker than one for each."""
+    found = list(map(CALL.findall, repeat(piece), starts, ends))
+    shapes = shapes_of(list(chain.from_iterable(found)))
+    distinct: dict[bytes, bytes] = {}
+    shapes = list(map(distinct.setdefault, shapes, shapes))  # one object is quicker to compare
+    return [shapes[a:b] for a, b in pairwise(accumulate(map(len, found), initial=0))], distinct
 
 
 def _clear_declarations(piece: bytearray, heads: list[re.Match[bytes]]) -> list[int]:

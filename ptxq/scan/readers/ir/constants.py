@@ -5,9 +5,7 @@ names of their values are judged once.
 """
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import filterfalse
 from typing import NamedTuple
 
 from ptxq.lookup.operands.callees import Intrinsic, intrinsic_named
@@ -46,19 +44,15 @@ Judgement = tuple[bytes, OperandVerdict]  # a callee, and the verdict on its arg
 
 
 def judged(call: bytes) -> Judgement:
-    """From the text of a call, or from its key."""
+    """From the text of a call, or from its shape."""
     if not _constants_of(callee := _callee_of(call)):
         return callee, _NOTHING
     return _judged_by_shape(*shapes_of([call])) or _judged_in_full(call)
 
 
-def keys_of(calls: Sequence[bytes]) -> list[bytes]:
-    """For each call a text with the same judgement, which calls that are alike share."""
-    shapes = shapes_of(calls)
-    if not (unjudged := set(filterfalse(_judged_by_shape, set(shapes)))):
-        return shapes
-    # These are judged in full, and a verdict may name a value.
-    return [call if shape in unjudged else shape for call, shape in zip(calls, shapes, strict=True)]
+def shape_suffices(shape: bytes) -> bool:
+    """Whether all calls of this shape have its judgement. Else a verdict may name a value."""
+    return _judged_by_shape(shape) is not None
 
 
 def call_site(callee: bytes, verdict: OperandVerdict = _NOTHING, is_guarded: bool = False) -> Site:

@@ -107,7 +107,7 @@ def _by_piece(
             shared = reader.shared.occurrences(piece)
             occurrences = (
                 occurrence
-                for function in map(reader.entered, functions(piece, module))
+                for function in map(reader.entered, functions(piece, module).notable)
                 if any(map(is_wanted, function.calls))
                 or not function.is_whole
                 or (wants_fields and reader.may_load(function))

@@ -8,11 +8,12 @@ that this concerns.
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from itertools import filterfalse
 from operator import itemgetter
 from typing import IO, NamedTuple
 
-from ptxq.scan.readers.ir.constants import call_site, judged, keys_of
+from ptxq.scan.readers.ir.constants import call_site, judged, shape_suffices
 from ptxq.scan.readers.ir.launch_loads import ROOT_CALLS
 from ptxq.scan.readers.ir.reader import Conditions, ModuleReader
 from ptxq.scan.readers.ir.reflection import QUERIES, calls_always_kept
@@ -49,9 +50,8 @@ class SiteCounter:
     def look_up(self, start: int, end: int) -> None:
         """Counts nothing, but fills the caches for the calls in this range."""
         for piece in pieces(self._stream, start, end):
-            own = functions(piece, Module(start))
-            for key in set(keys_of([call for each in own for call in each.calls])):
-                self._call_depends("", key)
+            for call in functions(piece, Module(start)).calls:
+                self._call_depends("", call)
 
     def count(self, modules: Sequence[Module], start: int, end: int) -> Counter[Site]:
         """Raises NotPrintedError where it checks the form."""
@@ -68,13 +68,18 @@ class SiteCounter:
         self._sites.update(site for _, site in reader.shared.occurrences(piece))
         found: dict[Conditions, _Uses] = defaultdict(lambda: _Uses([], []))
         is_module = not reader.module.is_excerpt
-        own = functions(piece, reader.module, self._checks_form)
-        _shorten_to_keys(own)
-        for function in own:
+        notable, distinct = functions(piece, reader.module, self._checks_form)
+        read_in_full = set(filterfalse(shape_suffices, distinct))
+        needing_context = _NEEDING_CONTEXT | read_in_full
+        dependent = cache(lambda own: set(filter(partial(self._call_depends, own), distinct)))
+        for function in notable:
             reader.entered(function)
-            if not (is_module and function.start and _NEEDING_CONTEXT.isdisjoint(function.calls)):
+            if not (is_module and function.start and needing_context.isdisjoint(function.calls)):
+                if read_in_full and not read_in_full.isdisjoint(function.calls):
+                    self._sites.update(site for _, site in reader.occurrences(function))
+                    continue
                 loads = reader.loads(function)
-                if self._needs_branches(reader, function, loads):
+                if self._needs_branches(reader, function, loads, dependent):
                     _add_by_block(reader, function, loads, found)
                     continue
                 if loads:
@@ -105,14 +110,19 @@ class SiteCounter:
         self._read = 0
 
     def _needs_branches(
-        self, reader: ModuleReader, function: Function, loads: list[Occurrence]
+        self,
+        reader: ModuleReader,
+        function: Function,
+        loads: list[Occurrence],
+        dependent_calls: Callable[[str], set[bytes]],  # by the function's own target
     ) -> bool:
         if QUERIES.isdisjoint(calls := function.calls):
             return False
         conditions = reader.conditions
-        depends = partial(self._call_depends, conditions.declared_target.target)
-        if not function.is_whole or (
-            any(map(depends, calls)) and any(map(depends, calls[calls_always_kept(function) :]))
+        dependent = dependent_calls(conditions.declared_target.target)
+        if not function.is_whole or not (
+            dependent.isdisjoint(calls)
+            or dependent.isdisjoint(calls[calls_always_kept(function) :])
         ):
             return True
         if not (loads or function.assembly):
@@ -126,13 +136,6 @@ class SiteCounter:
         return callee.startswith(b"llvm.") and (
             bool(verdict.objections) or self._depends_on_target(site)
         )
-
-
-def _shorten_to_keys(own: list[Function]) -> None:
-    """Puts its key in the place of each call. One step for all is quicker than one for each."""
-    keys, end = keys_of([call for each in own for call in each.calls]), 0
-    for function in own:
-        function.calls = keys[end : (end := end + len(function.calls))]
 
 
 def _add_by_block(
