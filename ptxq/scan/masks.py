@@ -30,4 +30,4 @@ def first_member(mask: int) -> Processor:
 
 
 def members(mask: int) -> list[Processor]:
-    return [each for each in processors() if bits()[each.name] & mask]
+    return [each for each, bit in zip(processors(), bits().values(), strict=True) if bit & mask]

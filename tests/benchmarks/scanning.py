@@ -58,7 +58,7 @@ def large_ir(module, scratch):
     large = grown(scratch / "large.ll", text, 200 * MEGABYTE)
     small = grown(scratch / "small.ll", text, 20 * MEGABYTE)
     least_memory, memory = usage([*SCAN, small])[2], usage([*SCAN, large])[2]
-    yield "200 MB, x rg", *compared([*SCAN, large], [*RIPGREP, large], 3), 6
+    yield "200 MB, x rg", *compared([*SCAN, large], [*RIPGREP, large], 7), 6
     yield "200 MB, peak MB", memory, None, 150
     yield "200 MB, x the memory of 20 MB", memory / least_memory, None, 1.1
 
