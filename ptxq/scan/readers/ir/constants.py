@@ -91,6 +91,7 @@ def _judged_by_shape(call: bytes) -> Judgement | None:
     return callee, verdict_of_constants(places.intrinsic, values)
 
 
+@lru_cache(maxsize=4096)
 def _judged_in_full(call: bytes) -> Judgement:
     callee, arguments = _callee_of(call), b"".join(call.partition(b"(")[1:])
     return callee, verdict_of(ir_call_at(arguments.decode(errors="replace"), callee.decode(), 0))

@@ -87,11 +87,14 @@ class SiteCounter:
             found[reader.conditions].calls.extend(function.calls)
             if function.assembly:
                 found[reader.conditions].others.extend(reader.assembly_sites(function.assembly))
+        self._keep(found, len(piece))
+
+    def _keep(self, found: dict[Conditions, _Uses], read: int) -> None:
         for conditions, (calls, others) in found.items():
             self._calls[conditions].update(calls)
             if others:
                 self._others[conditions].update(others)
-        self._read += len(piece)
+        self._read += read
         if self._read > _MOST_READ_UNJUDGED or sum(map(len, self._calls.values())) > _MOST_UNJUDGED:
             self._judge()
 
