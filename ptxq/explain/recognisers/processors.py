@@ -6,7 +6,7 @@ from ptxq.errors import NotFoundError
 from ptxq.explain.advice import llvm_with, retired
 from ptxq.explain.cuda_age import after_this_cuda, before_this_cuda, is_cuda_older
 from ptxq.explain.log import Invocation
-from ptxq.explain.machine import build_for, gpu_of
+from ptxq.explain.machine import build_for, gpu_of, plain_name
 from ptxq.explain.recogniser import Diagnosis, Fields, Recogniser
 from ptxq.lookup.targets.compatibility import cuda_range
 from ptxq.lookup.targets.cuda_releases import cuda_releases
@@ -29,7 +29,7 @@ def _refused_by_cuda(fields: Fields, invocation: Invocation) -> Diagnosis:
     if not (releases := cuda_range(name)):
         reason = f"No CUDA release up to {cuda_releases()[-1].release} takes {name}."
         return _about(known, Cause.REMOVED, reason, advise(Action.DROP_TARGET))
-    if name.rstrip("af") in invocation.evidence.gpus:
+    if plain_name(name) in invocation.evidence.gpus:
         gpu = name
     is_older = is_cuda_older(name, releases, invocation)
     diagnose = after_this_cuda if is_older else before_this_cuda
@@ -130,7 +130,7 @@ def _look_up(name: str, arch: str | None) -> Target | Diagnosis:
 
 def _is_beyond_the_newest(name: str) -> bool:
     def number(name: str) -> int:
-        return int(name[3:].rstrip("af") if name.startswith("sm_") else name[3:], 16)
+        return int(plain_name(name)[3:], 16)
 
     if not re.fullmatch(r"sm_\d{3}[af]?|gfx\d{4}", name):
         return False

@@ -43,7 +43,7 @@ def seems_printed(lines: bytes) -> bool:
     return not is_suspect or is_printed(lines)
 
 
-def is_printed(lines: bytes | bytearray) -> bool:
+def is_printed(lines: bytes) -> bool:
     """A slow test, which looks at the spaces too."""
     code = _code_of(b"\n" + lines)
     has_open_string = b'"' in code.replace(b'""', b"")

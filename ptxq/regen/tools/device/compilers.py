@@ -70,14 +70,20 @@ def library_switches(target: str, wave: int) -> Path:
         for name, value in switches.items()
     )
     source = _kept(f"oclc-{target}-{wave}.ll", text.encode())
-    draft = source.with_suffix(f".{threading.get_native_id()}")
+    bitcode = source.with_suffix(".bc")
+    draft = _draft_of(bitcode)
     output_of([tool("llvm", "opt"), source, "-o", draft])
-    return draft.replace(source.with_suffix(".bc"))
+    return draft.replace(bitcode)
 
 
 def _kept(name: str, content: bytes) -> Path:
     path = work_dir() / "device-compilers" / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{name}.{threading.get_native_id()}.draft")
+    draft = _draft_of(path)
     draft.write_bytes(content)
     return draft.replace(path)
+
+
+def _draft_of(path: Path) -> Path:
+    """Threads and processes may make the same file at once."""
+    return path.with_name(f"{path.name}.{threading.get_native_id()}.draft")

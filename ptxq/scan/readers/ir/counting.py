@@ -9,11 +9,7 @@ from ptxq.scan.readers.ir.site_counter import SiteCounter
 from ptxq.scan.sites import Site
 from ptxq.scan.workers import shared_out
 from ptxq.syntax.ir.functions import pieces
-from ptxq.syntax.ir.modules import (
-    module_properties,
-    modules_from,
-    modules_of,
-)
+from ptxq.syntax.ir.modules import module_properties, modules_from, modules_of
 from ptxq.syntax.ir.printed_form import NotPrintedError
 from ptxq.syntax.ir.reflowing import reflowed
 from ptxq.syntax.streams import MEGABYTE, extent, read_at

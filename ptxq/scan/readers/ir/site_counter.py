@@ -9,7 +9,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
-from itertools import filterfalse
+from itertools import filterfalse, islice, pairwise
 from operator import itemgetter
 from typing import IO, NamedTuple
 
@@ -147,16 +147,12 @@ def _add_by_block(
     loads: list[Occurrence],
     found: dict[Conditions, _Uses],
 ) -> None:
-    starts: list[int] = []
-    uses: list[_Uses] = []
-    left = function.calls.copy()
-    for offset, live in reader.blocks(function):
-        start = function.start + offset
-        if uses and (passed := len(CALL.findall(function.piece, starts[-1], start))):
-            uses[-1].calls.extend(left[:passed])
-            del left[:passed]
-        starts.append(start)
-        uses.append(found[reader.conditions.in_block(live)])
+    runs = reader.blocks(function)
+    starts = [function.start + offset for offset, _ in runs]
+    uses = [found[reader.conditions.in_block(live)] for _, live in runs]
+    left = iter(function.calls)
+    for own, (start, end) in zip(uses[:-1], pairwise(starts), strict=True):
+        own.calls.extend(islice(left, len(CALL.findall(function.piece, start, end))))
     uses[-1].calls.extend(left)
     for span, site in loads:
         uses[bisect(starts, function.start + span.start) - 1].others.append(site)
