@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import repeat
 
 from ptxq.lookup.targets.processors import Processor, processors
 
@@ -16,7 +17,7 @@ def bits() -> dict[str, int]:
 
 
 def mask_of(names: Iterable[str]) -> int:
-    return sum(bits().get(name, 0) for name in set(names))
+    return sum(map(bits().get, set(names), repeat(0)))
 
 
 @cache

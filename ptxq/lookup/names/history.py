@@ -108,6 +108,7 @@ class _Entry(NamedTuple):
         return bool(self.overloads)
 
 
+@lru_cache(maxsize=1024)
 def _entry(name: str) -> _Entry | None:
     found = rows(
         "SELECT releases, since, until, replacement, signature, coalesce(overloads, ''), builtin"

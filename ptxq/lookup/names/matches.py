@@ -1,5 +1,6 @@
 """The entries that have a name, spelled as in the tables."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ptxq.index import rows
@@ -79,5 +80,6 @@ def closest(matches: list[Match]) -> list[Match]:
     return list(strongest.values())
 
 
-def in_any_case(name: str) -> list[Match]:
-    return [Match(*row) for row in rows(_SELECT, name)]
+@lru_cache(maxsize=1024)
+def in_any_case(name: str) -> tuple[Match, ...]:
+    return tuple(Match(*row) for row in rows(_SELECT, name))

@@ -96,7 +96,7 @@ def _find(text: str) -> list[Match]:
         matches = in_any_case(candidate)
         if exact := [match for match in matches if match.matched == candidate]:
             return with_other_spellings(exact)
-        other_case = other_case or with_other_spellings(matches)
+        other_case = other_case or with_other_spellings(list(matches))
         # %r1 is a virtual register, and must not lose its % and become R1.
         is_register = candidate == f"%{bare}" and candidate in pasted
         if is_register and (registers := _by_own_rules(candidate)):

@@ -1,5 +1,7 @@
 """The LLVM releases that the tables cover, and the compilers behind them."""
 
+from functools import cache
+
 from ptxq.errors import PtxqError
 from ptxq.index import rows
 from ptxq.model.lifecycle import Lifecycle
@@ -7,8 +9,12 @@ from ptxq.model.lifecycle import Lifecycle
 
 def known_releases() -> list[int]:
     """The major releases of LLVM that the tables cover, oldest first."""
-    (mask,) = rows("SELECT max(releases) FROM entries WHERE id <= 100")[0]
-    return releases_in(mask or 0)
+    return releases_in(_known_mask())
+
+
+@cache
+def _known_mask() -> int:
+    return int(rows("SELECT max(releases) FROM entries WHERE id <= 100")[0][0] or 0)
 
 
 def releases_in(mask: int) -> list[int]:
