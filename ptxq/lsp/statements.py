@@ -11,7 +11,8 @@ from ptxq.lsp.languages import names_for
 from ptxq.model.span import Span
 from ptxq.scan.languages import C_LIKE, Language
 from ptxq.syntax.c.lexer import closing_parenthesis
-from ptxq.syntax.calls import Call, call_in
+from ptxq.syntax.call_nodes import Call
+from ptxq.syntax.calls import call_in
 from ptxq.syntax.inline import c, ir, mlir, rust
 from ptxq.syntax.inline.nodes import InlineAssembly
 from ptxq.syntax.pasted import LONGEST_NAME

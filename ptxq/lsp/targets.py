@@ -9,7 +9,7 @@ from ptxq.lookup.targets.processors import Processor, processor
 from ptxq.lsp.documents import Document
 from ptxq.model.vendors import Arch, Vendor
 from ptxq.scan.languages import Language
-from ptxq.syntax.calls import Call
+from ptxq.syntax.call_nodes import Call
 from ptxq.syntax.ptx import nodes as ptx
 from ptxq.syntax.statements import Instruction
 

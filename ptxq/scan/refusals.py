@@ -1,10 +1,10 @@
 """Why a processor refuses a use, or why that is not known."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ptxq.lookup.isa.ptx_forms import why_not
 from ptxq.lookup.isa.ptx_support import support_of
-from ptxq.lookup.support.answers import Answer, answer_to
 from ptxq.lookup.support.verdicts import judge
 from ptxq.lookup.targets.phrases import phrase
 from ptxq.lookup.targets.processors import Processor
@@ -19,6 +19,9 @@ from ptxq.scan.masks import bits, members
 from ptxq.scan.name_support import Query, question, subjects
 from ptxq.scan.porting import counterpart_fix
 from ptxq.scan.sites import Site
+
+if TYPE_CHECKING:
+    from ptxq.lookup.support.answers import Answer
 
 
 def refusal(site: Site, target: Processor, is_foreign: bool) -> tuple[str, Fixes, Cause]:
@@ -63,8 +66,11 @@ def refusal(site: Site, target: Processor, is_foreign: bool) -> tuple[str, Fixes
 
 
 @lru_cache(maxsize=4096)
-def _answer(query: Query, target: Processor, wave: int | None, ptx: Version | None) -> Answer:
+def _answer(query: Query, target: Processor, wave: int | None, ptx: Version | None) -> "Answer":
     """The uses of one name under different guards share the slow search for alternatives."""
+    # This loads the parsers of pasted text, which a scan that finds no fault need not wait for.
+    from ptxq.lookup.support.answers import answer_to
+
     return answer_to(question(query, target, wave, ptx), with_alternatives=True)
 
 

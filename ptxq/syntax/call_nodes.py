@@ -6,6 +6,8 @@ from ptxq.model.span import Span
 
 Language = Literal["ir", "mlir", "c"]
 
+_DOTS = ("...", "…", "{{.*}}", "{{.+}}")
+
 
 class Argument(NamedTuple):
     text: str  # as written, with its type in IR
@@ -25,3 +27,10 @@ class Call(NamedTuple):
     result_type: str = ""  # in MLIR, the whole list of types after the colon
     form: Literal["call", "generic", "custom"] = "call"  # the last two are MLIR's operations
     is_whole: bool = True  # False where the arguments are cut off, or shortened with dots
+
+
+def call_of(language: Language, name: str, arguments: list[Argument], is_closed: bool) -> Call:
+    """With the arguments before any dots that stand for the rest."""
+    dots = next((at for at, each in enumerate(arguments) if each.text in _DOTS), None)
+    is_whole = is_closed and dots is None
+    return Call(language, name, tuple(arguments[:dots]), is_whole=is_whole)

@@ -5,18 +5,14 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from ptxq.model.span import Span
+from ptxq.syntax.c.arguments import arguments_at
 from ptxq.syntax.c.expressions import UNKNOWN, evaluate
 from ptxq.syntax.c.lexer import lex
-from ptxq.syntax.c.mentions import LAUNCH_VARIABLES, arguments_at
+from ptxq.syntax.c.mentions import LAUNCH_VARIABLES
 from ptxq.syntax.c.tokens import tokens
-from ptxq.syntax.call_nodes import Argument, Call, Language
-from ptxq.syntax.inline.ir import argument_spans
+from ptxq.syntax.call_nodes import Argument, Call, call_of
+from ptxq.syntax.ir.arguments import ir_call_at, leading_type
 from ptxq.syntax.mlir_calls import FILECHECK_VALUE, operation_in
-
-__all__ = [
-    "Argument", "Call", "c_call_at", "c_value", "call_in", "calls_within", "ir_call_at",
-    "leading_type",
-]  # fmt: skip
 
 _FILECHECK_PREFIX = re.compile(r"\s*+(?:;|//)\s*+[A-Z][\w-]*+:")
 _LOCAL = rf'{FILECHECK_VALUE}|%(?:[\w.$-]++|"[^"\n]*+")'
@@ -24,17 +20,10 @@ _IR_CALL = re.compile(
     rf"[\s+-]*+(?:(?P<result>{_LOCAL})\s*+=\s*+)?(?:(?:(?:\w*tail\s++)?call)\s(?P<type>[^@;]*+))?"
     r'(?(type)@"?|(?:@"?)?)(?P<name>(?:llvm\.|(?<=@)__(?:nv|ocml|ockl)_)[\w.$-]++)"?\s*+\('
 )
-_IR_TYPE = re.compile(
-    r"<\d+ x [^<>]++>|\{[^{}]*+\}|\bptr\b(?: addrspace\(\d+\))?"
-    r"|\b(?:i\d+|half|bfloat|float|double|void|metadata|token)\b(?: addrspace\(\d+\))?\**+"
-)
-_ATTRIBUTE_LIST = re.compile(r"\b(?!addrspace)\w++\([^()]*+\)")
-_INTEGER = re.compile(r"-?\d{1,40}")
-_HEXADECIMAL = re.compile(r"u?0x[\da-fA-F]{1,32}")
-_TRUTHS = {"true": 1, "false": 0}
 _ORDERINGS = ("RELAXED", "CONSUME", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST")
-_C_CONSTANTS = _TRUTHS | {f"__ATOMIC_{name}": value for value, name in enumerate(_ORDERINGS)}
-_DOTS = ("...", "…", "{{.*}}", "{{.+}}")
+_C_CONSTANTS = {"true": 1, "false": 0} | {
+    f"__ATOMIC_{name}": value for value, name in enumerate(_ORDERINGS)
+}
 
 _C_CALL = re.compile(
     r"\s*+(?:return\b|(?:[\w:<>]++[\s*&]++)*?(?P<result>\*?[\w.]++(?>\[[^][]*+\])*+)\s*+[-+|&^*]?=)?"
@@ -97,17 +86,11 @@ def calls_within(text: str) -> Iterator[tuple[str, str]]:
         yield found["name"], text[found.start("name") : end].strip()
 
 
-def ir_call_at(text: str, name: str, parenthesis: int) -> Call:
-    spans, end = argument_spans(text, parenthesis + 1)
-    arguments = [_ir_argument(span.of(text), span) for span in spans]
-    return _call("ir", name, arguments, is_closed=end is not None)
-
-
 def c_call_at(code: str, name: str, parenthesis: int) -> Call:
     """In code that has no comments."""
     spans = arguments_at(code, parenthesis)
     arguments = [_c_argument(code, span) for span in spans or ()]
-    return _call("c", name, arguments, is_closed=spans is not None)
+    return call_of("c", name, arguments, is_closed=spans is not None)
 
 
 def c_value(text: str, of_name: Callable[[str], int | None] = lambda name: None) -> int | None:
@@ -124,32 +107,6 @@ def c_value(text: str, of_name: Callable[[str], int | None] = lambda name: None)
         return None
     value = evaluate(tuple(words))
     return None if value is None else int(value)
-
-
-def leading_type(text: str) -> str:
-    """The first IR type in a text, such as `i32` in `noundef i32 %x`."""
-    found = _IR_TYPE.search(_ATTRIBUTE_LIST.sub("", text))
-    return found[0] if found else ""
-
-
-def _call(language: Language, name: str, arguments: list[Argument], is_closed: bool) -> Call:
-    dots = next((at for at, each in enumerate(arguments) if each.text in _DOTS), None)
-    is_whole = is_closed and dots is None
-    return Call(language, name, tuple(arguments[:dots]), is_whole=is_whole)
-
-
-def _ir_argument(text: str, span: Span) -> Argument:
-    typed = _IR_TYPE.match(text)
-    last = text.split()[-1]
-    value = _TRUTHS.get(last)
-    if _INTEGER.fullmatch(last):
-        value = int(last)
-    elif _HEXADECIMAL.fullmatch(last) and (last[0] == "u" or not typed):
-        value = int(last.removeprefix("u"), 16)  # with a type, a plain 0x starts a float
-    elif last == "zeroinitializer" and text[0] == "i":
-        value = 0
-    is_variable = last[0] == "%" or last in ("poison", "undef")
-    return Argument(text, span, value, is_variable, typed[0] if typed else "")
 
 
 def _c_argument(code: str, span: Span) -> Argument:

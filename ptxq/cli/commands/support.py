@@ -9,8 +9,8 @@ from ptxq.cli.options import completing, offering
 from ptxq.cli.target_option import OUTCOMES, TargetsOption
 from ptxq.errors import SUCCESS, PtxqError
 from ptxq.lookup.support.answers import Answer, answers
+from ptxq.lookup.support.pasted_names import is_glob
 from ptxq.lookup.support.repro import Repro, repro_of
-from ptxq.lookup.support.subjects import is_glob
 from ptxq.lookup.support.verdicts import checked_wave
 from ptxq.lookup.targets.resolver import chosen_targets
 from ptxq.model.versions import checked_ptx

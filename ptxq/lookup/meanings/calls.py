@@ -11,7 +11,7 @@ from ptxq.lookup.targets.processors import processor
 from ptxq.model.kinds import Kind
 from ptxq.model.operands import Drawing, LanePattern, LineMeaning, OperandMeaning
 from ptxq.model.vendors import Arch
-from ptxq.syntax.calls import Argument, Call
+from ptxq.syntax.call_nodes import Argument, Call
 
 _SHUFFLE_MODES = {"up": "up", "down": "down", "bfly": "bfly", "xor": "bfly"}
 _ROW, _WARP = 16, 32

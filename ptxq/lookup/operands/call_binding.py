@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ptxq.index import rows
 from ptxq.lookup.operands.callees import Callee, Parameter, callees_named, intrinsic_named
 from ptxq.model.vendors import Arch
-from ptxq.syntax.calls import Argument, Call
+from ptxq.syntax.call_nodes import Argument, Call
 
 _ARCHES = (Arch.NVVM, Arch.AMDGCN, Arch.GENERIC)
 _UNKNOWN = Parameter("")

@@ -12,7 +12,7 @@ from ptxq.errors import BadNameError, NotFoundError
 from ptxq.index import rows
 from ptxq.lookup.names.resolver import resolve
 from ptxq.model.kinds import C_KINDS, LIBRARY_KINDS, Category, Kind, LinkType
-from ptxq.syntax.c.mentions import arguments_at
+from ptxq.syntax.c.arguments import arguments_at
 from ptxq.syntax.ir.overloads import split_signature
 
 _PASSED = re.compile(r"(?:[zs]ext |trunc |\*)?(?P<name>\w+)(?:\[0:(?P<count>\d+)\]| != 0)?")

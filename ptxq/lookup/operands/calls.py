@@ -23,7 +23,8 @@ from ptxq.model.operands import Objection, OperandVerdict
 from ptxq.model.statuses import Compiles
 from ptxq.model.vendors import Arch
 from ptxq.syntax.c.integer_types import is_wide
-from ptxq.syntax.calls import Argument, Call, leading_type
+from ptxq.syntax.call_nodes import Argument, Call
+from ptxq.syntax.ir.arguments import leading_type
 from ptxq.syntax.ir.overloads import instantiate, parse_suffix, split_signature
 
 ARGUMENTS = "arguments"

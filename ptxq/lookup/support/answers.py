@@ -11,14 +11,9 @@ from ptxq.lookup.operands.pasted import verdict_of_call, verdict_of_line
 from ptxq.lookup.support.advice import cause_and_fixes
 from ptxq.lookup.support.assembled import assembled
 from ptxq.lookup.support.objections import with_operands
+from ptxq.lookup.support.pasted_names import names_meant, register_read_by
 from ptxq.lookup.support.probe_results import ProbeResult, names_on
-from ptxq.lookup.support.subjects import (
-    Subject,
-    for_vendor,
-    names_meant,
-    register_read_by,
-    subjects_of,
-)
+from ptxq.lookup.support.subjects import Subject, for_vendor, subjects_of
 from ptxq.lookup.support.substitutes import alternatives
 from ptxq.lookup.support.verdicts import Question, Verdict, checked_wave, judge
 from ptxq.lookup.targets.processors import Processor, processor, processors

@@ -8,7 +8,9 @@ from ptxq.lookup.operands.calls import verdict_of
 from ptxq.lookup.support.probe_results import ProbeResult, probe_results
 from ptxq.lookup.targets.processors import Processor
 from ptxq.model.kinds import Kind
-from ptxq.syntax.calls import Argument, Call, c_call_at, call_in, ir_call_at
+from ptxq.syntax.call_nodes import Argument, Call
+from ptxq.syntax.calls import c_call_at, call_in
+from ptxq.syntax.ir.arguments import ir_call_at
 
 
 def probe_with_constants(text: str, variant: str, target: Processor) -> ProbeResult | None:

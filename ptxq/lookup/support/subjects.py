@@ -1,21 +1,18 @@
 """From a pasted name to the measurements that answer for it, on each vendor."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from ptxq.errors import NotFoundError, OutOfScopeError
+from ptxq.errors import NotFoundError
 from ptxq.index import rows
-from ptxq.lookup.hardware.sregs import register_among, registers_named
+from ptxq.lookup.hardware.sregs import registers_named
 from ptxq.lookup.isa.lines import line_of
-from ptxq.lookup.isa.ptx_forms import family_of, mnemonics
 from ptxq.lookup.isa.ptx_support import why_no_ptx
 from ptxq.lookup.names.history import successors
 from ptxq.lookup.names.matches import Match
 from ptxq.lookup.names.resolver import resolve
-from ptxq.lookup.operands.pasted import statements_in
 from ptxq.lookup.support.assembled import assembled, assembled_opcode, printed_by
 from ptxq.lookup.support.probe_results import ProbeResult, probe_results
 from ptxq.lookup.targets.processors import Processor, processors
@@ -24,7 +21,6 @@ from ptxq.model.kinds import ASSEMBLY_KINDS, GPU_KINDS, Category, Kind, LinkType
 from ptxq.model.operands import OperandVerdict
 from ptxq.model.statuses import Compiles
 from ptxq.model.vendors import VENDORS, Arch
-from ptxq.syntax.pasted import checked
 
 _OWN_KINDS: dict[str, Kind] = {
     Category.INTRINSIC: Kind.LLVM,
@@ -49,52 +45,6 @@ class Subject(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.name}.{self.suffix}" if self.suffix else self.name
-
-
-def names_meant(text: str) -> list[str]:
-    """Several for a glob, a family such as `wgmma`, inline assembly or nested calls."""
-    if is_glob(text):
-        return expand_glob(text)
-    return [name for each in statements_in(checked(text)) for name in _names_of_line(each)]
-
-
-def register_read_by(text: str) -> str | None:
-    """A line that reads a special register needs what the register needs, and goes by its name."""
-    line = line_of(text)
-    register = register_among(line.symbols) if line else None
-    return register if register and assembled(line) else None
-
-
-def _names_of_line(text: str) -> list[str]:
-    if not (line := line_of(text)):
-        return [text]
-    # WARP_SZ is a constant, which any instruction takes.
-    if register := register_among(each for each in line.other_symbols if each.startswith("%")):
-        raise OutOfScopeError(text, f"only mov, and cvt between integers, can read {register}")
-    if line.has_operands:
-        return [text]
-    family = family_of(line.opcode)
-    return family if family and line.opcode not in mnemonics() else [text]
-
-
-def is_glob(text: str) -> bool:
-    return bool(re.fullmatch(r"[\w.%:*?\[\]!^-]+", text.strip()) and re.search(r"[*?\[]", text))
-
-
-def expand_glob(pattern: str) -> list[str]:
-    """The probed names that match, or else the other GPU names that do."""
-    glob = checked(pattern).replace("[!", "[^")
-    found = rows(
-        "SELECT name FROM support_name WHERE name GLOB ?1 OR name GLOB 'llvm.' || ?1", glob
-    ) or rows(
-        "SELECT n.name FROM names n JOIN entries e ON id = entry WHERE n.name GLOB ?"
-        " AND n.kind != '' AND link != 'ir' AND (link != 'step' OR n.kind IN ('ptx', 'gcn'))"
-        " AND coalesce(n.arch, e.arch) IN ('nvvm', 'amdgcn')",
-        glob,
-    )
-    if not found:
-        raise NotFoundError(pattern, "no GPU name matches this pattern")
-    return sorted({name for (name,) in found})
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,6 @@ from ptxq.syntax.c.source import Source
 LAUNCH_VARIABLES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 
 _NEAR = 200  # characters around a name that show how it is used
-_LONGEST_CALL = 5000
 # A cast or a call among a template's arguments does not end them.
 _CALL = re.compile(
     r"\s*+(?:\)\s*+(?=\())?(<(?><[^<>;{}]*+>\s*+\(|[^;{}])*?>)?\s*+(?:<<<[^;{}]*?>>>\s*+)?\("
@@ -20,8 +19,6 @@ _MEMBER = re.compile(r"\s*+\.\s*+(\w+)")
 _BEFORE = re.compile(r"\s*+(?:etalpmet\s*+(?=::|>-|\.))?(::|>-|\.|[*&>]*+)\s*+(\w*)")
 _QUALIFIER = re.compile(r"\s*+(?:etalpmet\s*+)?::\s*+(>(?>[^<>]++|>[^<>]*+<)*+<)?\s*+(\w*+)")
 _DECLARED_VARIABLE = re.compile(r"\s*+(?:=(?!=)|[;,)\[{])")
-_SEPARATOR = re.compile(r"[][(){},>]|(?<!<)<(?!<)")
-_TEMPLATE_ARGUMENTS = re.compile(r"<[\w\s:,*&<>]*>\s*+[({:\w&*]")
 _KEYWORDS = frozenset(
     {"return", "else", "do", "case", "throw", "co_return", "and", "or", "not", "xor", "sizeof"}
 )
@@ -90,35 +87,6 @@ def member_access_at(source: Source, start: int, variable: str) -> MemberAccess 
     if not found or before.endswith((".", "->")):
         return None
     return MemberAccess(found[1], Span(start, found.end()))
-
-
-def arguments_at(code: str, parenthesis: int) -> list[Span] | None:
-    """The arguments or parameters after a `(`; None if they do not end soon."""
-    arguments, start, closers = [], parenthesis + 1, []
-    for found in _SEPARATOR.finditer(code, start, start + _LONGEST_CALL):
-        mark, at = found[0], found.start()
-        if mark in "([{" or (mark == "<" and _TEMPLATE_ARGUMENTS.match(code, at, at + _NEAR)):
-            closers.append(">" if mark == "<" else ")")
-        elif mark in "<>":
-            del closers[len(closers) - (mark == ">" and closers[-1:] == [">"]) :]
-        elif closers:
-            del closers[len(closers) - (mark != ",") :]
-        else:
-            arguments.append(Span(start, at))
-            start = at + 1
-            if mark != ",":
-                is_empty = len(arguments) == 1 and arguments[0].of(code).strip() in ("", "void")
-                return [] if is_empty else arguments
-    return None
-
-
-def takes(code: str, parenthesis: int, count: int) -> bool:
-    """Whether a function with these parameters can be called with so many arguments."""
-    if (spans := arguments_at(code, parenthesis)) is None:
-        return True
-    parameters = [each.of(code) for each in spans]
-    least = sum("=" not in each and "..." not in each for each in parameters)
-    return least <= count and (count <= len(spans) or any("..." in each for each in parameters))
 
 
 def _sign_and_word(before: str, position: int) -> tuple[str, str]:

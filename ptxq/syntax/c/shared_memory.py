@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ptxq.model.span import Span
+from ptxq.syntax.c.arguments import arguments_at
 from ptxq.syntax.c.integer_types import bare_type
-from ptxq.syntax.c.mentions import arguments_at
 
 LAUNCH = "<<<"
 QUALIFIERS = ("__shared__", "__local", "local")  # CUDA's and HIP's, then OpenCL's

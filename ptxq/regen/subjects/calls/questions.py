@@ -14,7 +14,7 @@ from ptxq.regen.subjects.support.rows import SupportRow
 from ptxq.regen.subjects.targets.rows import TargetRow
 from ptxq.regen.tools.gpus import processor_order, wave_sizes
 from ptxq.regen.tools.tables import curated_toml
-from ptxq.syntax.calls import ir_call_at
+from ptxq.syntax.ir.arguments import ir_call_at
 from ptxq.syntax.ir.overloads import split_signature
 
 

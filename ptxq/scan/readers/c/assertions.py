@@ -10,8 +10,8 @@ from ptxq.scan.masks import vendor_mask
 from ptxq.scan.readers.c.macros import OPEN, where_holds
 from ptxq.scan.readers.c.outline import Outline
 from ptxq.scan.readers.c.program import Program
+from ptxq.syntax.c.arguments import arguments_at
 from ptxq.syntax.c.lexer import WORD
-from ptxq.syntax.c.mentions import arguments_at
 
 KEYWORDS = ("static_assert", "_Static_assert")
 

@@ -13,7 +13,8 @@ from ptxq.syntax.c.integer_types import bare_type, is_wide_type
 from ptxq.syntax.c.lexer import closing_parenthesis, lex
 from ptxq.syntax.c.mentions import Mention
 from ptxq.syntax.c.typed_names import locals_named
-from ptxq.syntax.calls import Argument, c_call_at, c_value
+from ptxq.syntax.call_nodes import Argument
+from ptxq.syntax.calls import c_call_at, c_value
 
 _DEEPEST_MACRO = 8
 _NOT_KNOWN = OperandVerdict(unchecked=(CONSTANTS,))

@@ -12,9 +12,10 @@ from ptxq.scan.readers.c.names import GPU_BUILTIN_PREFIXES, is_reserved
 from ptxq.scan.readers.c.outline import Outline
 from ptxq.scan.readers.c.program import Program
 from ptxq.scan.readers.c.project import Project
+from ptxq.syntax.c.arguments import arguments_at, takes
 from ptxq.syntax.c.heads import Scope, Trait
 from ptxq.syntax.c.lexer import WORD
-from ptxq.syntax.c.mentions import Mention, Role, arguments_at, mention_at, takes
+from ptxq.syntax.c.mentions import Mention, Role, mention_at
 from ptxq.syntax.c.source import USING, Using, offsets_of
 
 _AFTER_TYPE = re.compile(r"(?:\w(?<!return)(?<!else)\s|\w(?:[*&>]+\s|\s[*&]+))\s*\Z")

@@ -10,9 +10,10 @@ from ptxq.model.span import Span
 from ptxq.scan.liveness import ALWAYS, NEVER, Liveness, undecided
 from ptxq.scan.readers.c.emission import Emission
 from ptxq.scan.readers.c.program import Program
+from ptxq.syntax.c.arguments import arguments_at, takes
 from ptxq.syntax.c.heads import Scope, Trait
 from ptxq.syntax.c.lexer import WORD
-from ptxq.syntax.c.mentions import Mention, Role, arguments_at, takes
+from ptxq.syntax.c.mentions import Mention, Role
 from ptxq.syntax.c.source import offsets_of
 
 _TAG = re.compile(r"(\w++)\s*+(?:(\{)\s*+\}|\(\s*+\))")

@@ -12,9 +12,10 @@ from ptxq.scan.masks import vendor_mask
 from ptxq.scan.readers.c.program import Program
 from ptxq.scan.readers.c.project import Project
 from ptxq.scan.sites import Hazard
+from ptxq.syntax.c.arguments import arguments_at
 from ptxq.syntax.c.integer_types import IsWide, bare_type, is_wide, is_wide_type
 from ptxq.syntax.c.lexer import lex
-from ptxq.syntax.c.mentions import Mention, arguments_at
+from ptxq.syntax.c.mentions import Mention
 from ptxq.syntax.c.source import offsets_of
 from ptxq.syntax.c.typed_names import TypedName, locals_named, typed_name_at
 

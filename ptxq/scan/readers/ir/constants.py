@@ -16,7 +16,7 @@ from ptxq.model.operands import OperandVerdict
 from ptxq.model.statuses import Compiles
 from ptxq.model.vendors import GPU_INTRINSIC_PREFIXES
 from ptxq.scan.sites import Site
-from ptxq.syntax.calls import ir_call_at
+from ptxq.syntax.ir.arguments import ir_call_at
 from ptxq.syntax.ir.calls import shapes_of
 
 _PREFIXES = tuple(each.encode() for each in GPU_INTRINSIC_PREFIXES)
