@@ -10,9 +10,9 @@ from contextlib import suppress
 from ptxq.errors import FAULT, PtxqError, exit_status
 from ptxq.output.messages import tell
 
-# Little of what ptxq makes is cyclic garbage, and a look-up ends before it makes this much.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
-_QUICK_COMMANDS = ("map", "sreg", "search")
+# Little of what ptxq makes is cyclic garbage, and no command's imports make this much.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_QUICK_COMMANDS = ("map", "sreg", "search", "scan")
 # A pager would hold up the program at the other end of their input.
 _NEVER_PAGED = ("translate", "lsp")
 
@@ -78,15 +78,17 @@ def _as_path(argument: str) -> str:
 
 
 def _quick_path(arguments: list[str]) -> int | None:
-    """Serves `map|sreg|search NAME... [--to KIND]` without importing Typer, which takes longer."""
+    """Serves `map|sreg|search NAME... [--to KIND]` and `scan PATH...` without importing Typer."""
     command, *names = arguments or [""]
-    to = names[-1] if names[-2:-1] == ["--to"] else None
+    to = names[-1] if names[-2:-1] == ["--to"] and command != "scan" else None
     names = names if to is None else names[:-2]
     if command not in _QUICK_COMMANDS or any(name[:1] == "-" != name for name in names):
         return None
     from ptxq.output.style import Style
 
     module = __import__(f"ptxq.cli.run_{command}", fromlist=["run"])
+    if command == "scan":
+        return int(module.run(module.Request(names), Style()))
     return int(module.run(names, Style(), to))
 
 

@@ -15,7 +15,6 @@ from ptxq.output.messages import counted, tell
 from ptxq.output.progress import file_progress
 from ptxq.output.records.scan import Finding, findings
 from ptxq.output.records.scan_report import Usage, porting_line, usage_records
-from ptxq.output.sarif import write_sarif
 from ptxq.output.style import Style
 from ptxq.output.writer import write_records
 from ptxq.scan.build_options import BuildOptions
@@ -32,16 +31,16 @@ _PLAIN_REPORT = Usage._fields[:-1]  # the list of targets would make each line u
 
 class Request(NamedTuple):
     paths: list[str] | None
-    targets: list[str] | None
-    llvm: int | None
-    strict: bool
-    lang: str | None
-    defined: list[str] | None
-    undefined: list[str] | None
-    summary: bool
-    pre_commit: bool
-    directories: list[str] | None
-    includes: list[str] | None
+    targets: list[str] | None = None
+    llvm: int | None = None
+    strict: bool = False
+    lang: str | None = None
+    defined: list[str] | None = None
+    undefined: list[str] | None = None
+    summary: bool = False
+    pre_commit: bool = False
+    directories: list[str] | None = None
+    includes: list[str] | None = None
 
 
 def run(request: Request, style: Style) -> int:
@@ -72,6 +71,8 @@ def _write(tree: Tree, checker: Checker, request: Request, style: Style) -> None
     problems = findings(tree.uses(checker.is_problem), checker)
     is_for_people = not style.chosen or (style.format == "table" and not style.columns)
     if style.format == "sarif":
+        from ptxq.output.sarif import write_sarif
+
         write_sarif(problems, tree.problems)
     elif not is_for_people and not request.summary:
         write_records(

@@ -33,6 +33,17 @@ def test_the_table_cuts_no_name(ptxq, columns):
     assert "redux.sync.add.s32" in shown and "Verdict" in shown
 
 
+@pytest.mark.parametrize("paths", [[SAMPLE], [SAMPLE, "missing.ll"], ["-"], []])
+def test_the_quick_path_prints_what_typer_prints(ptxq, paths):
+    assert "typer" not in ptxq("scan", *paths, stdin=USE, PYTHONPROFILEIMPORTTIME="1").err
+    assert ptxq("scan", *paths, stdin=USE) == ptxq("scan", "--", *paths, stdin=USE)
+
+
+def test_scan_has_no_option_of_the_look_ups(ptxq):
+    done = ptxq("scan", SAMPLE, "--to", "llvm")
+    assert done.status == 2 and "--to" in done.err
+
+
 def test_a_check_gives_place_reason_and_fix(ptxq):
     assert ptxq("scan", SAMPLE, "-t", "sm_75", "-t", "H100").status == 0
     done = ptxq("scan", SAMPLE, "-t", "gfx942")
