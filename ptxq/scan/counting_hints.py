@@ -7,13 +7,18 @@ from ptxq.scan import directives, use_support
 from ptxq.scan.diagnostics import Checker
 from ptxq.scan.masks import bits, mask_of, vendor_mask
 from ptxq.scan.porting import grade_of
-from ptxq.scan.readers.ir.counting import CountingHints
+from ptxq.scan.readers.ir.hints import CountingHints
 from ptxq.scan.sites import Site
 
 
 def counting_hints(checker: Checker) -> CountingHints:
     """With these, the counts have as many failures and warnings as the uses themselves."""
-    return CountingHints(partial(_depends_on_target, checker), partial(_prefetch, checker))
+    return CountingHints(
+        depends_on_target=partial(_depends_on_target, checker),
+        # No guard makes a problem of such a use, and without one it rules out the most targets.
+        is_harmless=lambda site: not checker.is_problem(site),
+        prefetch=partial(_prefetch, checker),
+    )
 
 
 def _depends_on_target(checker: Checker, site: Site) -> bool:
@@ -27,6 +32,7 @@ def _depends_on_target(checker: Checker, site: Site) -> bool:
 
 
 def _prefetch(checker: Checker, site: Site) -> None:
+    checker.diagnostic(site)
     foreign = use_support.support_of_use(site).foreign
     for target in checker.targets:
         if foreign & bits()[target.name]:

@@ -18,7 +18,8 @@ from ptxq.scan.languages import C_LIKE, Language, by_ending
 from ptxq.scan.liveness import Liveness
 from ptxq.scan.packed_uses import PackedUses
 from ptxq.scan.readers import gcn, mlir, ptx
-from ptxq.scan.readers.ir.counting import CountingHints, count_sites
+from ptxq.scan.readers.ir.counting import count_sites
+from ptxq.scan.readers.ir.hints import CountingHints
 from ptxq.scan.readers.ir.reader import read_uses
 from ptxq.scan.sites import Owner, Site, Use, located
 

@@ -23,7 +23,7 @@ from ptxq.scan.inclusion import guarded_files
 from ptxq.scan.languages import Language, checked_language
 from ptxq.scan.liveness import ALWAYS, Liveness
 from ptxq.scan.packed_uses import PackedUses
-from ptxq.scan.readers.ir.counting import NO_HINTS, CountingHints
+from ptxq.scan.readers.ir.hints import NO_HINTS, CountingHints
 from ptxq.scan.sites import Owner, Site, Use
 from ptxq.scan.workers import shared_out, usable_cores
 

@@ -9,7 +9,8 @@ from ptxq.model.kinds import Kind
 from ptxq.model.operands import OperandVerdict
 from ptxq.scan.readers.ir import site_counter
 from ptxq.scan.readers.ir.constants import judged
-from ptxq.scan.readers.ir.counting import CountingHints, count_sites
+from ptxq.scan.readers.ir.counting import count_sites
+from ptxq.scan.readers.ir.hints import CountingHints
 from ptxq.scan.readers.ir.reader import read_uses
 from ptxq.scan.vocabulary import names_of
 from ptxq.syntax.ir.calls import CALL
@@ -97,6 +98,13 @@ def test_calls_that_are_judged_early_to_save_memory_count_once(monkeypatch):
     monkeypatch.setattr(site_counter, "_MOST_UNJUDGED", 1)
     assert count_sites(io.BytesIO(text), CountingHints()) == at_the_end
     assert at_the_end.total() == 3000
+
+
+def test_the_constants_of_a_very_long_call_are_judged():
+    short, long = (dpp(0x999).replace("i32 %", f"i32 {n * 'range(i32 0, 9) '}%") for n in (0, 70))
+    assert len(long) > 1000
+    [site] = count_sites(io.BytesIO((TRIPLE + function(short, long)).encode()), CountingHints())
+    assert site.verdict.objections
 
 
 def test_the_text_of_a_call_passes_a_global_and_ends_at_the_next_call():

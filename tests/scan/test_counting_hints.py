@@ -2,6 +2,7 @@
 
 import subprocess
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 
@@ -10,8 +11,11 @@ from ptxq.model.statuses import Severity
 from ptxq.regen.tools.toolchains import prefix, tool
 from ptxq.scan.counting_hints import counting_hints
 from ptxq.scan.diagnostics import Checker
-from ptxq.scan.report import totals
+from ptxq.scan.readers.ir import reflection, site_counter
+from ptxq.scan.readers.ir.hints import NO_HINTS
+from ptxq.scan.report import report, totals
 from ptxq.scan.tree import Tree
+from ptxq.syntax.ir import functions
 
 ON_ALL_AMD = "  %r = call i64 @llvm.amdgcn.ballot.i64(i1 %x)\n"
 FROM_GFX10 = "  %p = call i32 @llvm.amdgcn.s.get.waveid.in.workgroup()\n"
@@ -63,6 +67,35 @@ def problems(path, target, llvm=None):
 def test_the_tally_is_that_of_the_lines(tmp_path, text, target, llvm, expected):
     (path := tmp_path / "m.ll").write_text(text)
     assert problems(path, target, llvm) == expected
+
+
+@pytest.mark.parametrize(
+    ("guards", "targets", "followed"),
+    [
+        ("-+++++", [], 1),
+        ("+-++++", [], 1),
+        ("---+++", ["gfx1010"], 1),
+        ("++++++", [], 6),
+        ("-+++++", ["gfx900"], 5),
+    ],
+    ids=["bare first", "guarded first", "works", "never bare", "fails"],
+)
+def test_branches_are_followed_while_they_can_change_the_report(
+    tmp_path, monkeypatch, guards, targets, followed
+):
+    bare, guarded = branching(FROM_GFX10), branching(guarded=FROM_GFX10)
+    triple = bare.partition("define")[0]
+    parts = ((guarded if each == "+" else bare).removeprefix(triple) for each in guards)
+    (path := tmp_path / "m.ll").write_text(triple + "".join(parts))
+    checker = Checker(chosen_targets(targets), None, strict=False)
+    with Tree([str(path)], hints=NO_HINTS) as tree:
+        expected = report(tree.counts, checker), totals(tree.counts, checker)
+    monkeypatch.setattr(functions, "USUAL_PIECE", len(bare) + 20)
+    monkeypatch.setattr(site_counter, "_MOST_UNJUDGED", 0)
+    monkeypatch.setattr(reflection, "block_liveness", spy := Mock(wraps=reflection.block_liveness))
+    with Tree([str(path)], hints=counting_hints(checker)) as tree:
+        assert (report(tree.counts, checker), totals(tree.counts, checker)) == expected
+    assert spy.call_count == followed
 
 
 @pytest.mark.needs("llvm", "hip")

@@ -103,8 +103,14 @@ def test_llvm_takes_those_layouts(seed):
             "  %h=load i16, ptr %p\n  ret void\n}\n",
             ["llvm.amdgcn.dispatch.ptr", "header"],
         ),
+        ('define void @g() {\n  call void asm\n"s_nop 0"\n,\n""\n()\n  ret void\n}\n', ["s_nop"]),
+        (
+            "define void @g() {\n  call void @llvm.amdgcn.s.nop(i16 0) call void @llvm.trap()\n"
+            "  ret void\n}\n",
+            ["llvm.amdgcn.s.nop", "llvm.trap"],
+        ),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_an_edit_deep_in_a_printed_module(scanned, edit, uses):
     last = "define void @h() {\n  call void @llvm.debugtrap()\n  ret void\n}\n"

@@ -3,9 +3,11 @@ from collections import Counter
 import pytest
 
 from ptxq.scan.readers.ir import counting
-from ptxq.scan.readers.ir.counting import CountingHints, count_sites
+from ptxq.scan.readers.ir.counting import count_sites
+from ptxq.scan.readers.ir.hints import CountingHints
 from ptxq.scan.readers.ir.reader import read_uses
 from ptxq.syntax.ir import functions
+from ptxq.syntax.streams import PIECE
 
 AMD = 'target triple = "amdgcn-amd-amdhsa"\n'
 NVIDIA = 'target triple = "nvptx64-nvidia-cuda"\n'
@@ -253,7 +255,7 @@ def test_counting_in_pieces_and_on_several_cores_misses_nothing(tmp_path, monkey
         sites = count_sites(file, CountingHints())
         file.seek(0)
         whole = list(read_uses(file, sites))
-        monkeypatch.setattr(functions, "PIECE", 100)
+        monkeypatch.setattr(functions, "USUAL_PIECE", 100)
         monkeypatch.setattr(counting, "_LEAST_SHARE", 1000)
         file.seek(0)
         assert list(read_uses(file, sites)) == whole
@@ -299,3 +301,32 @@ def test_a_declaration_in_the_context_of_grep_or_in_a_diff_is_no_use(names, pref
 def test_a_faulty_line_that_looks_like_a_label(names, typo):
     text = reflecting(f"%c = icmp sge i32 %a, 800\n{typo}{IF}")
     assert names("m.ll", text) == ["llvm.nvvm.redux.sync.add"]
+
+
+LOAD = "%v = load i16, ptr addrspace(4) %p"
+
+
+@pytest.mark.parametrize(
+    ("body", "fields"),
+    [
+        (f"{PACKET}  ; {LOAD}\n", []),
+        (f"{PACKET}  %v = load i16, ptr addrspace(4) @g ; not ptr addrspace(4) %p\n", []),
+        (f"{PACKET}  %v = call i16 @g(ptr addrspace(4) %p)\n", []),
+        (f"{PACKET}  store ptr addrspace(4) %p, ptr %slot\n", []),
+        (f"{PACKET[:-1]} {LOAD}\n", ["header"]),
+        (f"{PACKET}  {LOAD}\n".replace("(4)", "(2)"), ["header"]),
+    ],
+    ids=["comment", "after a global", "argument", "stored", "one line", "LLVM 6"],
+)
+def test_what_loads_through_a_launch_pointer(names, body, fields):
+    padding = ";\n" * PIECE  # past the close check of the layout
+    assert names("m.ll", AMD + padding + function(body))[1:] == fields
+
+
+def test_a_cast_pointer_is_followed_into_the_next_part_of_its_function(names, monkeypatch):
+    monkeypatch.setattr(functions, "USUAL_PIECE", 100)
+    monkeypatch.setattr(functions, "LARGEST_FUNCTION", 100)
+    cast = "  %c = addrspacecast ptr addrspace(4) %p to ptr\n"
+    later = "  %o = load i8, ptr addrspace(4) %other\n  %v = load i16, ptr %c\n"
+    text = AMD + function(PACKET + cast + later * 4)
+    assert names("m.ll", text)[1:] == ["header"] * 4

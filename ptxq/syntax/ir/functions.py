@@ -3,16 +3,26 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise, repeat
+from operator import attrgetter
 from typing import IO, NamedTuple
 
-from ptxq.syntax.ir.calls import CALL, AsmString, clear_comments_and_strings, seem_whole, shapes_of
+from ptxq.syntax.ir.calls import (
+    CALL,
+    LONE_CALL,
+    AsmString,
+    clear_comments_and_strings,
+    seem_alone,
+    seem_whole,
+    shapes_of,
+)
 from ptxq.syntax.ir.modules import Module, TargetAttributes, target_attributes
 from ptxq.syntax.ir.printed_form import TOP_LEVEL, NotPrintedError, is_printed
-from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, PIECE, read_at
+from ptxq.syntax.streams import LONGEST_LINE, MEGABYTE, read_at
 
+USUAL_PIECE = 384 << 10  # with its copies, it stays in the cache
 LARGEST_FUNCTION = 6 * MEGABYTE  # a larger one comes in parts
 
 _GROUP = re.compile(rb'#(?<= #)(\d++)(?![^"\n]*+"\()')  # but not in the function's name
@@ -35,7 +45,12 @@ class Function:
 
     @property
     def is_whole(self) -> bool:
-        return self.start > 0 and self.piece.rfind(b"\n}", self.start, self.end) >= 0
+        return self.start > 0 and self.is_closed
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether this piece has its closing brace."""
+        return self.piece.rfind(b"\n}", self.start, self.end) >= 0
 
     @property
     def is_discardable(self) -> bool:
@@ -63,7 +78,7 @@ class Functions(NamedTuple):
     """Of one piece."""
 
     notable: list[Function]  # those that may hold a use, and the last one, which may go on
-    calls: Collection[bytes]  # the distinct shapes
+    calls: set[bytes]  # the distinct shapes
 
 
 def pieces(stream: IO[bytes], start: int, end: int) -> Iterator[bytearray]:
@@ -78,13 +93,16 @@ def functions(piece: bytearray, module: Module, checks_form: bool = False) -> Fu
     original = bytes(piece)
     assembly = clear_comments_and_strings(piece)
     heads = list(TOP_LEVEL.finditer(piece))
-    are_usual = all(each.lastindex for each in heads)
+    are_usual = all(map(attrgetter("lastindex"), heads))
     if module.is_excerpt or not are_usual:
         heads = list((_HEAD_IN_EXCERPT if module.is_excerpt else _HEAD).finditer(piece))
     starts = [0, *_clear_declarations(piece, heads)]
     ends = [*starts[1:], len(piece)]
-    calls, distinct = _shapes_between(piece, starts, ends)
-    if checks_form and not ((are_usual and seem_whole(distinct)) or is_printed(original)):
+    calls, distinct = _shapes_between(LONE_CALL, piece, starts, ends)
+    if not seem_alone(distinct):
+        calls, distinct = _shapes_between(CALL, piece, starts, ends)
+        are_usual = are_usual and seem_whole(distinct)
+    if checks_form and not (are_usual or is_printed(original)):
         raise NotPrintedError
     templates = defaultdict(list)
     for each in assembly:
@@ -100,14 +118,12 @@ def functions(piece: bytearray, module: Module, checks_form: bool = False) -> Fu
 
 
 def _shapes_between(
-    piece: bytearray, starts: list[int], ends: list[int]
-) -> tuple[list[list[bytes]], Collection[bytes]]:
+    call: re.Pattern[bytes], piece: bytearray, starts: list[int], ends: list[int]
+) -> tuple[list[list[bytes]], set[bytes]]:
     """Those of each range, and the distinct ones. One step for all is quicker than one for each."""
-    found = list(map(CALL.findall, repeat(piece), starts, ends))
+    found = list(map(call.findall, repeat(piece), starts, ends))
     shapes = shapes_of(list(chain.from_iterable(found)))
-    distinct: dict[bytes, bytes] = {}
-    shapes = list(map(distinct.setdefault, shapes, shapes))  # one object is quicker to compare
-    return [shapes[a:b] for a, b in pairwise(accumulate(map(len, found), initial=0))], distinct
+    return [shapes[a:b] for a, b in pairwise(accumulate(map(len, found), initial=0))], set(shapes)
 
 
 def _clear_declarations(piece: bytearray, heads: list[re.Match[bytes]]) -> list[int]:
@@ -122,7 +138,7 @@ def _clear_declarations(piece: bytearray, heads: list[re.Match[bytes]]) -> list[
 
 
 def _piece(stream: IO[bytes], start: int, left: int) -> bytearray:
-    text, size = bytearray(b"\n"), PIECE
+    text, size = bytearray(b"\n"), USUAL_PIECE
     while True:
         text += read_at(stream, start + len(text) - 1, min(size, left) - len(text) + 1)
         if len(text) <= size:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import IO, NamedTuple
 
 from ptxq.syntax.ir.printed_form import NotPrintedError, is_printed, seems_printed
-from ptxq.syntax.ir.searching import near_quotes
+from ptxq.syntax.ir.searching import lines_with_quotes, near_quotes
 from ptxq.syntax.streams import PIECE, extent, section, whole_lines
 
 _PROPERTY = re.compile(
@@ -65,9 +65,10 @@ def module_properties(
     Raises NotPrintedError where it checks the form, which it does closely in the first piece.
     """
     for part in whole_lines(section(stream, start, end)):
-        if checks_form and not (is_printed(part) if is_first else seems_printed(part)):
+        quoted = lines_with_quotes(part)
+        if checks_form and not (is_printed(part) if is_first else seems_printed(part, quoted)):
             raise NotPrintedError
-        for found in near_quotes(_PROPERTY, part):
+        for found in near_quotes(_PROPERTY, part) if _PROPERTY.search(quoted) else ():
             at, name = found.start(), str(found.lastgroup)
             earliest = max(at - _LONGEST_LEAD, 0)
             lead = part[part.rfind(b"\n", earliest, at) + 1 or earliest : at]

@@ -2,13 +2,13 @@
 
 import re
 
-from ptxq.syntax.ir.searching import near_quotes
-
+# On one line, and with no space after the name. A class of one character is by far the quickest.
+_USUAL_HEAD = rb"(?=(?>[^\n]*\()[^\n]*\{\s*?\n)(?=[^@]{0,999}+@[^(]*+(?<!\s))"
 # It finds the words `define` and `declare`, and has a group for one that is laid out as usual.
 TOP_LEVEL = re.compile(
-    rb"de(?:fine|clare)(?:(?<=\ndefine)(?P<define> )(?=[^\n@]*+@[^\s(]++\([^\n]*\{\s*?\n)"
+    rb"de(?:fine|clare)(?:(?<=\ndefine)(?P<define> )%s"
     rb"|(?<=\ndeclare) [^\n@]*+(?P<declared>@)[^\s(]++\("
-    rb"|(?![\w.$:-])(?<![\w.$@%!-]define)(?<![\w.$@%!-]declare))"
+    rb"|(?![\w.$:-])(?<![\w.$@%%!-]define)(?<![\w.$@%%!-]declare))" % _USUAL_HEAD
 )
 
 _STRING_OR_COMMENT = re.compile(rb'("[^"\n]*+")|[ \t]*+;[^\n]*+')
@@ -23,7 +23,7 @@ _ODD_SPACING = re.compile(
 # Other strings match too, without a group, and a list of attributes all at once.
 _ODD_STRING = re.compile(
     rb'"(?<!asm ")(?<!effect ")(?<!stack ")(?<!dialect ")(?<!unwind ")'
-    rb'[^"\n]*+"(?>[= ]"[^"\n]*+")*+(\s*+,\s*+"[^"]*+"\s*+\()?'
+    rb'[^"\n]*+"(?>[= ]"[^"\n]*+")*+(\s*+,?\s*+")?'
     rb'|"[^"\n]*+(?:"|(\n))'
 )
 
@@ -32,14 +32,12 @@ class NotPrintedError(Exception):
     """The text is not laid out as LLVM prints it, so it must be reflowed first."""
 
 
-def seems_printed(lines: bytes) -> bool:
+def seems_printed(lines: bytes, quoted: bytes) -> bool:
     """A quick test, for the comments and strings that would hide a call or invent one.
 
-    The searches for functions and for calls notice the other edits that would.
+    `quoted` has the lines with quotes. The searches for functions and for calls notice other edits.
     """
-    is_suspect = (b"/" in lines and b"/*" in lines) or any(
-        found.lastindex for found in near_quotes(_ODD_STRING, lines)
-    )
+    is_suspect = (b"/" in lines and b"/*" in lines) or any(map(any, _ODD_STRING.findall(quoted)))
     return not is_suspect or is_printed(lines)
 
 

@@ -1,10 +1,11 @@
 """Counts the uses in IR without placing them, on several cores."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, pairwise
-from typing import IO, NamedTuple
+from typing import IO
 
+from ptxq.scan.readers.ir.hints import CountingHints
 from ptxq.scan.readers.ir.site_counter import SiteCounter
 from ptxq.scan.sites import Site
 from ptxq.scan.workers import shared_out
@@ -17,18 +18,6 @@ from ptxq.syntax.streams import MEGABYTE, extent, read_at
 _LEAST_SHARE = 8 * MEGABYTE
 _USUAL_LINE = 4096  # bytes within which a line ends
 _DEFINE = b"\ndefine "
-
-
-class CountingHints(NamedTuple):
-    """With the defaults, the counts are exactly those of `read_uses`."""
-
-    # Branches are not followed in a function where this holds for no use.
-    depends_on_target: Callable[[Site], bool] = lambda site: True
-    # Gets the sites that are counted first, while the workers read the rest.
-    prefetch: Callable[[Site], None] = lambda site: None
-
-
-NO_HINTS = CountingHints()
 
 
 def count_sites(stream: IO[bytes], hints: CountingHints, workers: int = 1) -> Counter[Site]:
@@ -45,7 +34,7 @@ def _count_printed(
     stream: IO[bytes], hints: CountingHints, workers: int, checks_form: bool
 ) -> Counter[Site]:
     start, end = extent(stream)
-    counter = SiteCounter(stream, hints.depends_on_target, checks_form)
+    counter = SiteCounter(stream, hints, checks_form)
     if (workers := min(workers, (end - start) // _LEAST_SHARE)) < 2:
         return counter.count(modules_of(stream, checks_form), start, end)
     found = shared_out(
@@ -78,4 +67,4 @@ def _function_starts(stream: IO[bytes], near: int, end: int, workers: int) -> It
         near += len(piece) - 1
         if read_at(stream, near - 1, len(_DEFINE)) == _DEFINE:
             yield near
-        near += max((end - near) // (workers + 1), _LEAST_SHARE // 2)
+        near += max((end - near) // (workers + 1), _LEAST_SHARE // 8)

@@ -10,13 +10,12 @@ from ptxq.model.kinds import Kind
 from ptxq.model.span import Span
 from ptxq.scan.sites import Occurrence, Site
 from ptxq.syntax.ir.pointers import (
-    STEP,
+    CONSTANT_POINTER,
+    POINTER,
     NamedType,
     constant_offset,
-    is_in_comment,
-    result_of,
+    lead_of,
     size_loaded,
-    span_of,
 )
 
 # The intrinsics that give a pointer, each with the structure that it points to.
@@ -25,12 +24,16 @@ ROOT_CALLS = {
     b"llvm.amdgcn.implicitarg.ptr": "implicitarg",
 }
 ASSUMED_NAME = re.compile(rb"%(dispatch|implicitarg)[._]ptr\d*")
+_PERCENT = ord("%")  # `in` takes a number far quicker than a text
 
 
 class _Pointer(NamedTuple):
     struct: str
     offset: int
     assumed_from: str = ""
+
+
+_ROOTS = {callee: _Pointer(struct, 0) for callee, struct in ROOT_CALLS.items()}
 
 
 class Load(NamedTuple):
@@ -45,6 +48,7 @@ class LaunchLoads:
     def __init__(self, code_object: int | None, is_excerpt: bool) -> None:
         self._code_object, self._is_excerpt = code_object, is_excerpt
         self._last_number = -1
+        self._may_be_cast = is_excerpt
         self._pointers: dict[bytes, _Pointer] = {}
 
     def follow(self, text: bytes, named_type: NamedType, may_assume: bool) -> list[Occurrence]:
@@ -54,24 +58,31 @@ class LaunchLoads:
     def loads(
         self, text: bytes, named_type: NamedType, may_assume: bool
     ) -> Iterator[tuple[Span, Load]]:
-        pointers = self._pointers
-        for step in STEP.finditer(text):
-            callee, operation, types, pointer, indices = step.groups(b"")
-            if self._is_excerpt:
-                self._forget_other_function(result_of(step))
-            base = pointers.get(pointer) or (_assumed(pointer) if may_assume else None)
-            if callee:
-                pointers[result_of(step)] = _Pointer(ROOT_CALLS[callee], 0)
-            elif not (pointer and base) or is_in_comment(step):
+        pointers, at = self._pointers, 0
+        is_constant = not self._may_be_cast and CONSTANT_POINTER.search(text)
+        search = (CONSTANT_POINTER if is_constant else POINTER).search
+        while found := search(text, at):
+            at, (pointer, indices, callee) = found.end(), found.groups(b"")
+            if not (callee or pointer in pointers or self._is_excerpt):
                 continue
-            elif operation == b"load":
-                if loaded := size_loaded(types, named_type):
-                    yield span_of(step), Load(base, *loaded)
-            elif operation != b"getelementptr":
-                pointers[result_of(step)] = base
-            elif (added := constant_offset(types, indices, named_type)) is not None:
-                struct, offset, assumed_from = base
-                pointers[result_of(step)] = _Pointer(struct, offset + added, assumed_from)
+            result, instruction = lead_of(found)
+            if self._is_excerpt and result:
+                self._forget_other_function(result)
+            if callee:
+                pointers[result] = _ROOTS[callee]
+                continue
+            if not (base := pointers.get(pointer) or (may_assume and _assumed(pointer))):
+                continue
+            if _PERCENT in instruction:  # what a struct's name means depends on the module
+                taken = _taken(base, instruction, indices, named_type)
+            else:
+                taken = _remembered(base, instruction, indices, str)
+            if isinstance(taken, Load):
+                yield Span(found.start(1) - len(instruction), found.end(1)), taken
+            elif taken:
+                pointers[result] = taken
+                if instruction.startswith(b"addrspacecast"):
+                    self._may_be_cast, search = True, POINTER.search
 
     def _forget_other_function(self, result: bytes) -> None:
         """An excerpt may lack the `define`, but no name is defined twice, and numbers only rise."""
@@ -80,6 +91,22 @@ class LaunchLoads:
         if result in self._pointers or (number is not None and number <= self._last_number):
             self._pointers.clear()
         self._last_number = self._last_number if number is None else number
+
+
+def _taken(
+    base: _Pointer, instruction: bytes, indices: bytes, named_type: NamedType
+) -> Load | _Pointer | None:
+    """What an instruction makes of a pointer."""
+    operation, _, types = instruction.partition(b" ")
+    if operation == b"load":
+        return (loaded := size_loaded(types, named_type)) and Load(base, *loaded)
+    if operation == b"getelementptr":
+        added = constant_offset(types, indices, named_type)
+        return None if added is None else base._replace(offset=base.offset + added)
+    return base if operation in (b"bitcast", b"addrspacecast") else None
+
+
+_remembered = lru_cache(maxsize=1024)(_taken)
 
 
 def _assumed(name: bytes) -> _Pointer | None:

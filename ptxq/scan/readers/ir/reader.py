@@ -178,8 +178,10 @@ class ModuleReader:
         if not self.may_load(function):
             return []
         module, named_type = self.module, partial(self._types.definition, function)
-        self._loads = self._loads or LaunchLoads(module.code_object, module.is_excerpt)
-        return self._loads.follow(function.text(), named_type, self._may_assume(function))
+        loads = self._loads or LaunchLoads(module.code_object, module.is_excerpt)
+        # Megabytes of attributes and metadata may follow the last function.
+        self._loads = None if function.is_closed and not module.is_excerpt else loads
+        return loads.follow(function.text(), named_type, self._may_assume(function))
 
     def blocks(self, function: Function) -> list[tuple[int, Liveness]]:
         """Their offsets count from the function's start."""
