@@ -7,13 +7,16 @@ from unittest.mock import Mock
 import pytest
 
 from ptxq.lookup.targets.resolver import chosen_targets
+from ptxq.model.kinds import Kind
 from ptxq.model.statuses import Severity
+from ptxq.model.versions import Version
 from ptxq.regen.tools.toolchains import prefix, tool
 from ptxq.scan.counting_hints import counting_hints
 from ptxq.scan.diagnostics import Checker
 from ptxq.scan.readers.ir import reflection, site_counter
 from ptxq.scan.readers.ir.hints import NO_HINTS
 from ptxq.scan.report import report, totals
+from ptxq.scan.sites import Site
 from ptxq.scan.tree import Tree
 from ptxq.syntax.ir import functions
 
@@ -96,6 +99,33 @@ def test_branches_are_followed_while_they_can_change_the_report(
     with Tree([str(path)], hints=counting_hints(checker)) as tree:
         assert (report(tree.counts, checker), totals(tree.counts, checker)) == expected
     assert spy.call_count == followed
+
+
+@pytest.mark.parametrize(
+    ("test", "callee"),
+    [
+        ("sge i32 %a, 800", "llvm.nvvm.read.ptx.sreg.dynamic_smem_size"),
+        ("eq i32 %a, 0", "llvm.amdgcn.workitem.id.x"),
+    ],
+    ids=["a later PTX", "the other vendor"],
+)
+def test_a_guarded_name_does_not_narrow_the_verdict(tmp_path, test, callee):
+    (path := tmp_path / "m.ll").write_text(
+        'target triple = "nvptx64-nvidia-cuda"\n@arch = constant [12 x i8] c"__CUDA_ARCH\\00"\n'
+        "define void @f() {\n  call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n"
+        f"  %a = call i32 @__nvvm_reflect(ptr @arch)\n  %c = icmp {test}\n"
+        f"  br i1 %c, label %new, label %end\nnew:\n  call i32 @{callee}()\n  br label %end\n"
+        "end:\n  ret void\n}\n"
+    )
+    checker = Checker([], None, strict=False)
+    with Tree([str(path)], hints=counting_hints(checker)) as tree:
+        assert report(tree.counts, checker).least_ptx == (Version("3.2"), "sm_20", ())
+
+
+def test_an_instruction_as_old_as_the_oldest_target_needs_no_branches():
+    depends = counting_hints(Checker([], None, strict=False)).depends_on_target
+    opcodes = "sub.rn.f32", "rsqrt.approx.ftz.f64"
+    assert [depends(Site(each, Kind.PTX)) for each in opcodes] == [False, True]
 
 
 @pytest.mark.needs("llvm", "hip")

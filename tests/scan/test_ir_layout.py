@@ -120,6 +120,10 @@ def test_an_edit_deep_in_a_printed_module(scanned, edit, uses):
     assert (found[-1].line, found[-1].column) == (text.count("\n") - 2, 14)
 
 
+def test_a_long_result_type_is_laid_out_as_printed():
+    assert is_printed(b"define { %s } @f() {\n  unreachable\n}\n" % b", ".join([b"float"] * 200))
+
+
 @pytest.mark.needs("llvm", "hip")
 def test_what_llvm_prints_is_not_reflowed():
     library = prefix("hip") / "triton/backends/amd/lib/ockl.bc"

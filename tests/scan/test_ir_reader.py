@@ -273,6 +273,19 @@ def test_an_excerpt_does_not_follow_a_number_into_the_next_function(names):
     assert names("excerpt", text) == ["llvm.amdgcn.dispatch.ptr", "header"]
 
 
+@pytest.mark.parametrize(
+    ("between", "fields"),
+    [
+        (" %2 = load i32, ptr addrspace(4) @scale\n", []),
+        ("-%3 = atomicrmw add ptr %0, i32 1\n+%3 = atomicrmw add ptr %0, i32 2\n", ["header"]),
+    ],
+    ids=["the next function", "a changed line"],
+)
+def test_what_ends_a_function_in_an_excerpt(names, between, fields):
+    text = f"{PACKET.replace('%p', '%2')}{between}  %5 = load i16, ptr addrspace(4) %2\n"
+    assert names("excerpt", text)[1:] == fields
+
+
 @pytest.mark.parametrize("other_group", ["#1", "#2", ""])
 def test_functions_are_counted_under_their_own_targets(tmp_path, other_group):
     module = (
@@ -314,13 +327,18 @@ LOAD = "%v = load i16, ptr addrspace(4) %p"
         (f"{PACKET}  %v = call i16 @g(ptr addrspace(4) %p)\n", []),
         (f"{PACKET}  store ptr addrspace(4) %p, ptr %slot\n", []),
         (f"{PACKET[:-1]} {LOAD}\n", ["header"]),
-        (f"{PACKET}  {LOAD}\n".replace("(4)", "(2)"), ["header"]),
+        (
+            f"{PACKET}  {LOAD}\n".replace("(4)", "(2)") + "  store i8 0, i8 addrspace(4)* %o\n",
+            ["header"],
+        ),
+        (f"{PACKET}{PACKET.replace(') @', ')@').replace('%p', '%q')}  {LOAD[:-1]}q\n", ["header"]),
     ],
-    ids=["comment", "after a global", "argument", "stored", "one line", "LLVM 6"],
+    ids=["comment", "after a global", "argument", "stored", "one line", "LLVM 6", "no space"],
 )
 def test_what_loads_through_a_launch_pointer(names, body, fields):
     padding = ";\n" * PIECE  # past the close check of the layout
-    assert names("m.ll", AMD + padding + function(body))[1:] == fields
+    found = names("m.ll", AMD + padding + function(body))
+    assert [each for each in found if each != "llvm.amdgcn.dispatch.ptr"] == fields
 
 
 def test_a_cast_pointer_is_followed_into_the_next_part_of_its_function(names, monkeypatch):

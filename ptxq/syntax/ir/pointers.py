@@ -6,13 +6,19 @@ from collections.abc import Callable
 from ptxq.syntax.ir.layout import Layout, layout_of, offset_of
 
 _LONGEST_LEAD = 2500
-_LOCAL = rb'(%(?:"[^"\n]*+"|[a-zA-Z0-9_.$-]++))([^\n;!]{0,2000}+)'
-_ROOT = rb'(?:\(\) )?@"?+(llvm\.amdgcn\.(?:dispatch|implicitarg)\.ptr)'
-_AFTER_TYPE = rb" (?:%s|%s)" % (_LOCAL, _ROOT)
-# An instruction's first pointer. Its groups are a local one and its indices, or else a callee.
-POINTER = re.compile(rb"[r*)](?:(?<=[*)])|(?<= ptr))" + _AFTER_TYPE)
-# The same in address space 4, where a launch pointer stays until it is cast. This is far quicker.
-CONSTANT_POINTER = re.compile(rb"\(4\)\*?+" + _AFTER_TYPE)
+_CALL = rb"(?:call|tail call|notail call|musttail call) [^@\n]{0,300}+"
+_ROOT = rb'@"?(?P<callee>llvm\.amdgcn\.(?:dispatch|implicitarg)\.ptr)'
+# Up to the first `%` after a pointer's type. An earlier one starts the name of a struct.
+_TYPES = rb"(?>[^\n;%]{1,2000}+|%(?<![*)] %)(?<! ptr %)){1,20}+(?<=[r*)] )"
+_OPERANDS = rb'(?P<pointer>%(?:"[^"\n]*+"|[a-zA-Z0-9_.$-]++))(?P<indices>[^\n;!]{0,2000}+)'
+STEP = re.compile(
+    rb"= (?:%s%s|(?:getelementptr|load|bitcast|addrspacecast) (?:%s%s)?)"
+    % (_CALL, _ROOT, _TYPES, _OPERANDS)
+)
+# A launch pointer stays in this address space until it is cast, and the search for that is far
+# quicker. It has the groups of `STEP`, but matches in other instructions too.
+CONSTANT_SPACE = b"addrspace(4)"
+STEP_IN_CONSTANT_SPACE = re.compile(rb"\(4\)\*?+[ ()]*+(?:%s|%s)" % (_ROOT, _OPERANDS))
 _COMMENT, _QUOTE = b';"'
 _FLAGS = re.compile(rb"(?:(?:inbounds|nuw|nusw|volatile|atomic) )*")
 _INDEX = re.compile(rb", i\d+ (\S+?)(?=,|\s*$)")
@@ -22,9 +28,9 @@ _NUMBER = re.compile(rb"-?\d{1,18}")
 NamedType = Callable[[str], str]  # gives the definition of a named struct
 
 
-def lead_of(pointer: re.Match[bytes]) -> tuple[bytes, bytes]:
-    """Its instruction's result, and its text up to the pointer. Both are empty without a result."""
-    text, end = pointer.string, pointer.start(1 if pointer.lastindex == 2 else 3)
+def lead_of(step: re.Match[bytes]) -> tuple[bytes, bytes]:
+    """Its result, and its instruction up to the pointer. Both are empty where it has no result."""
+    text, end = step.string, step.start("pointer") if step["pointer"] else step.end()
     earliest = end - _LONGEST_LEAD if end > _LONGEST_LEAD else 0
     lead = text[text.rfind(b"\n", earliest, end) + 1 or earliest : end]
     before, _, instruction = lead.rpartition(b" = ")

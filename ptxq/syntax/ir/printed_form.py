@@ -3,7 +3,7 @@
 import re
 
 # On one line, and with no space after the name. A class of one character is by far the quickest.
-_USUAL_HEAD = rb"(?=(?>[^\n]*\()[^\n]*\{\s*?\n)(?=[^@]{0,999}+@[^(]*+(?<!\s))"
+_USUAL_HEAD = rb"(?=(?>[^\n]*\()[^\n]*\{\s*?\n)(?=(?:[^@]{0,999}+|[^\n@]*+)@[^(]*+(?<!\s))"
 # It finds the words `define` and `declare`, and has a group for one that is laid out as usual.
 TOP_LEVEL = re.compile(
     rb"de(?:fine|clare)(?:(?<=\ndefine)(?P<define> )%s"

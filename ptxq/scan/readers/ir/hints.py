@@ -11,7 +11,8 @@ class CountingHints(NamedTuple):
 
     # Branches are not followed in a function where this holds for no use.
     depends_on_target: Callable[[Site], bool] = lambda site: True
-    # Nor for the sake of such a use, once it has been counted both without and under a guard.
+    # Whether it is no failure or warning, under any guard or none. Once such a use has been counted
+    # both with a guard and without, more of it cannot change what the report says of its name.
     is_harmless: Callable[[Site], bool] = lambda site: False
     # Gets the sites that are counted first, while the workers read the rest.
     prefetch: Callable[[Site], None] = lambda site: None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ptxq.lookup.hardware.abi import DEFAULT_CODE_OBJECT, code_objects, fields_read
@@ -10,8 +10,9 @@ from ptxq.model.kinds import Kind
 from ptxq.model.span import Span
 from ptxq.scan.sites import Occurrence, Site
 from ptxq.syntax.ir.pointers import (
-    CONSTANT_POINTER,
-    POINTER,
+    CONSTANT_SPACE,
+    STEP,
+    STEP_IN_CONSTANT_SPACE,
     NamedType,
     constant_offset,
     lead_of,
@@ -48,7 +49,8 @@ class LaunchLoads:
     def __init__(self, code_object: int | None, is_excerpt: bool) -> None:
         self._code_object, self._is_excerpt = code_object, is_excerpt
         self._last_number = -1
-        self._may_be_cast = is_excerpt
+        self._step = STEP
+        self._may_narrow = not is_excerpt  # which needs every step to tell its functions apart
         self._pointers: dict[bytes, _Pointer] = {}
 
     def follow(self, text: bytes, named_type: NamedType, may_assume: bool) -> list[Occurrence]:
@@ -59,30 +61,29 @@ class LaunchLoads:
         self, text: bytes, named_type: NamedType, may_assume: bool
     ) -> Iterator[tuple[Span, Load]]:
         pointers, at = self._pointers, 0
-        is_constant = not self._may_be_cast and CONSTANT_POINTER.search(text)
-        search = (CONSTANT_POINTER if is_constant else POINTER).search
-        while found := search(text, at):
-            at, (pointer, indices, callee) = found.end(), found.groups(b"")
+        while step := self._step.search(text, at):
+            at, (callee, pointer, indices) = step.end(), step.groups(b"")
             if not (callee or pointer in pointers or self._is_excerpt):
                 continue
-            result, instruction = lead_of(found)
+            result, instruction = lead_of(step)
             if self._is_excerpt and result:
                 self._forget_other_function(result)
             if callee:
                 pointers[result] = _ROOTS[callee]
-                continue
-            if not (base := pointers.get(pointer) or (may_assume and _assumed(pointer))):
-                continue
-            if _PERCENT in instruction:  # what a struct's name means depends on the module
-                taken = _taken(base, instruction, indices, named_type)
-            else:
-                taken = _remembered(base, instruction, indices, str)
-            if isinstance(taken, Load):
-                yield Span(found.start(1) - len(instruction), found.end(1)), taken
-            elif taken:
-                pointers[result] = taken
-                if instruction.startswith(b"addrspacecast"):
-                    self._may_be_cast, search = True, POINTER.search
+                if self._may_narrow and CONSTANT_SPACE in instruction:
+                    self._step, self._may_narrow = STEP_IN_CONSTANT_SPACE, False
+            elif base := pointers.get(pointer) or (may_assume and _assumed(pointer)):
+                if _PERCENT in instruction:  # what a struct's name means depends on the module
+                    outcome = _outcome(base, instruction, indices, named_type)
+                else:
+                    outcome = _outcome_without_names(base, instruction, indices)
+                if isinstance(outcome, Load):
+                    start, end = step.span("pointer")
+                    yield Span(start - len(instruction), end), outcome
+                elif outcome:
+                    pointers[result] = outcome
+                    if instruction.startswith(b"addrspacecast"):
+                        self._step, self._may_narrow = STEP, False
 
     def _forget_other_function(self, result: bytes) -> None:
         """An excerpt may lack the `define`, but no name is defined twice, and numbers only rise."""
@@ -93,7 +94,7 @@ class LaunchLoads:
         self._last_number = self._last_number if number is None else number
 
 
-def _taken(
+def _outcome(
     base: _Pointer, instruction: bytes, indices: bytes, named_type: NamedType
 ) -> Load | _Pointer | None:
     """What an instruction makes of a pointer."""
@@ -106,7 +107,7 @@ def _taken(
     return base if operation in (b"bitcast", b"addrspacecast") else None
 
 
-_remembered = lru_cache(maxsize=1024)(_taken)
+_outcome_without_names = lru_cache(maxsize=1024)(partial(_outcome, named_type=lambda name: ""))
 
 
 def _assumed(name: bytes) -> _Pointer | None:

@@ -96,7 +96,13 @@ class SiteCounter:
         notable, distinct = functions(piece, reader.module, self._checks_form)
         read_in_full = self._needing_text.passing(distinct)
         read_closely = read_in_full | ROOT_CALLS.keys()
-        dependent = cache(lambda own: self._dependent(own).passing(distinct))
+        # Where the vendors meet, a guard may be all that keeps a call from the other one's targets.
+        mixed = (
+            {each for each in distinct if each.startswith(b"llvm.")}
+            if _has_both_vendors(distinct)
+            else set()
+        )
+        dependent = cache(lambda own: self._dependent(own).passing(distinct) | mixed)
         for function in map(reader.entered, notable):
             calls, loads = function.calls, _NO_LOADS
             if not (is_module and function.start and read_closely.isdisjoint(calls)):
@@ -148,7 +154,7 @@ class SiteCounter:
         loads: Sequence[Occurrence],
         dependent_calls: Callable[[str], set[bytes]],  # by the function's own target
     ) -> bool:
-        """Of a function that asks for its target."""
+        """The caller has seen that the function has one of the `QUERIES`."""
         calls, conditions = function.calls, reader.conditions
         dependent = dependent_calls(conditions.declared_target.target)
         if not function.is_whole:
@@ -165,7 +171,7 @@ class SiteCounter:
         return any(self._depends_on_target(conditions.applied(site)) for site in others)
 
     def _is_settled(self, site: Site) -> bool:
-        """Whether the report stays the same, whatever guards one more such use."""
+        """Whether the guard of one more such use no longer matters."""
         return site.spelling in self._guarded and site in self._sites and self._is_harmless(site)
 
     def _call_depends_on_target(self, own_target: str, call: bytes) -> bool:
@@ -174,6 +180,11 @@ class SiteCounter:
         return callee.startswith(b"llvm.") and (
             bool(verdict.objections) or self._depends_on_target(site)
         )
+
+
+def _has_both_vendors(calls: set[bytes]) -> bool:
+    text = b" ".join(calls)
+    return b"nvvm" in text and (b"llvm.amdgcn." in text or b"__oclc_" in text)
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
