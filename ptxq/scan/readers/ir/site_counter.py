@@ -96,12 +96,7 @@ class SiteCounter:
         notable, distinct = functions(piece, reader.module, self._checks_form)
         read_in_full = self._needing_text.passing(distinct)
         read_closely = read_in_full | ROOT_CALLS.keys()
-        # Where the vendors meet, a guard may be all that keeps a call from the other one's targets.
-        mixed = (
-            {each for each in distinct if each.startswith(b"llvm.")}
-            if _has_both_vendors(distinct)
-            else set()
-        )
+        mixed = _calls_where_vendors_meet(distinct)
         dependent = cache(lambda own: self._dependent(own).passing(distinct) | mixed)
         for function in map(reader.entered, notable):
             calls, loads = function.calls, _NO_LOADS
@@ -182,9 +177,11 @@ class SiteCounter:
         )
 
 
-def _has_both_vendors(calls: set[bytes]) -> bool:
+def _calls_where_vendors_meet(calls: set[bytes]) -> set[bytes]:
+    """All or none. A guard may be all that keeps such a call from the other vendor's targets."""
     text = b" ".join(calls)
-    return b"nvvm" in text and (b"llvm.amdgcn." in text or b"__oclc_" in text)
+    has_both = b"nvvm" in text and (b"llvm.amdgcn." in text or b"__oclc_" in text)
+    return {each for each in calls if each.startswith(b"llvm.")} if has_both else set()
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
