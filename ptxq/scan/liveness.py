@@ -27,6 +27,11 @@ class Liveness(NamedTuple):
     def is_dead(self) -> bool:
         return not self.possible & (vendor_mask(None) | HOST)
 
+    @property
+    def is_guarded(self) -> bool:
+        """Whether some GPU may not compile it."""
+        return bool(~self.sure & vendor_mask(None))
+
     def _with(self, other: "Liveness", sure: int, possible: int) -> "Liveness":
         undecided = possible & ~sure & (vendor_mask(None) | HOST)
         return Liveness(sure, possible, (other.doubt or self.doubt) if undecided else "")

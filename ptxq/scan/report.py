@@ -127,7 +127,7 @@ def _row(name: _Name, counts: Mapping[Site, int], checker: Checker) -> NameRepor
         min_ptx=_least_ptx(name, _oldest_nvidia(working), is_guarded=False),
         unchecked=tuple(sorted(set(name.unchecked))) if masks else (),
         is_host_code=is_host_code,
-        is_guarded=any(~site.live.sure & vendor_mask(None) for site in name.sites),
+        is_guarded=any(site.live.is_guarded for site in name.sites),
     )
 
 

@@ -13,7 +13,6 @@ from itertools import islice, pairwise
 from operator import itemgetter
 from typing import IO, NamedTuple
 
-from ptxq.scan.masks import vendor_mask
 from ptxq.scan.readers.ir.constants import call_site, judged, shape_suffices
 from ptxq.scan.readers.ir.hints import CountingHints
 from ptxq.scan.readers.ir.launch_loads import ROOT_CALLS
@@ -133,7 +132,7 @@ class SiteCounter:
             for call, times in calls.items():
                 if call.startswith(b"llvm."):
                     self._sites[site := _site_of(conditions, call)] += times
-                    if ~site.live.sure & vendor_mask(None):
+                    if site.live.is_guarded:
                         self._guarded.add(site.spelling)
         for conditions, others in self._others.items():
             for site, times in others.items():
