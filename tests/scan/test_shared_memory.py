@@ -116,6 +116,8 @@ def test_opencl(blamed):
     ("body", "name"),
     [
         ("k<float, 2><<<dim3(1, 2), 32, 100 * 1024, s>>>(p);", "<<<...>>>"),
+        ("k<float> << <n >> 5, 32, 100 << 10 >> > (p);", "<<<...>>>"),
+        ("int n = 100 << 10; k << <1, 32, n >> > (p);", "<<<...>>>"),
         ("hipLaunchKernelGGL(k, 1, 32, 25600 * sizeof(float), 0, p);", "hipLaunchKernelGGL"),
         (
             "size_t n = 100 << 10;"

@@ -8,7 +8,7 @@ from ptxq.model.span import Span
 from ptxq.syntax.c.arguments import arguments_at
 from ptxq.syntax.c.integer_types import bare_type
 
-LAUNCH = "<<<"
+LAUNCH = re.compile(r"<<\s*+<")  # nvcc also takes the `<< <` that some editors make of it
 QUALIFIERS = ("__shared__", "__local", "local")  # CUDA's and HIP's, then OpenCL's
 # Each with the place of the dynamic size among its arguments.
 SIZED_CALLS = {
@@ -20,6 +20,7 @@ SIZED_CALLS = {
 SHARED_MEMORY_WORDS = frozenset([*QUALIFIERS[:2], *SIZED_CALLS])
 
 _LONGEST = 1000
+_LAUNCH_END = re.compile(r">>\s*+>")
 _DYNAMIC_SIZE = re.compile(r"MaxDynamicSharedMemorySize|MAX_DYNAMIC_SHARED_SIZE_BYTES")
 _NO_PART_OF_TYPE = re.compile(
     r"\b(?:__align__|alignas|__attribute__)\s*+\((?>[^()]|\((?>[^()]|\([^()]*+\))*+\))*+\)"
@@ -69,9 +70,9 @@ def arrays_of(declaration: str) -> Iterator[SharedArray]:
 def dynamic_size_at(code: str, word: Span) -> Span | None:
     """The argument that gives it, for a `<<<` or one of `SIZED_CALLS`."""
     name, rest = word.of(code), code[word.end : word.end + _LONGEST]
-    if name == LAUNCH:
-        listed, is_closed, _ = rest.partition(">>>")
-        found = arguments_at(f"({listed})", 0) if is_closed else None
+    if name not in SIZED_CALLS:
+        end = _LAUNCH_END.search(rest)
+        found = arguments_at(f"({rest[: end.start()]})", 0) if end else None
         sizes = [Span(word.end + a - 1, word.end + b - 1) for a, b in (found or [])[2:3]]
         return sizes[0] if sizes else None
     if not rest.lstrip().startswith("("):

@@ -85,7 +85,7 @@ class Project:
         file, graph = context.file, self.graph
         if not file.words.isdisjoint(all_names()) or not file.words.isdisjoint(KEYWORDS):
             return True
-        if not file.words.isdisjoint(SHARED_MEMORY_WORDS) or LAUNCH in file.lexed.code:
+        if not file.words.isdisjoint(SHARED_MEMORY_WORDS) or LAUNCH.search(file.lexed.code):
             return True
         if may_fail_in(file):
             return True

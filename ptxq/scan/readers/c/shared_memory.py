@@ -48,7 +48,7 @@ def shared_memory_in(program: Program, project: Project) -> Iterator[Occurrence]
     for name in filter(program.has, SIZED_CALLS):
         for offset in offsets_of(name, code):
             yield from reader.launch(Span(offset, offset + len(name)))
-    for found in re.finditer(LAUNCH, code):
+    for found in LAUNCH.finditer(code):
         yield from reader.launch(Span(*found.span()))
 
 
@@ -85,7 +85,7 @@ class _Reader:
                     continue
                 live = live.both(variant).both(self._where_compiled(offset))
                 if live.possible & HOST:
-                    name = "<<<...>>>" if word.of(code) == LAUNCH else word.of(code)
+                    name = word.of(code) if word.of(code) in SIZED_CALLS else "<<<...>>>"
                     shared = SharedMemory(size, is_dynamic=True)
                     yield from if_too_much(self._program.place_of(word), name, shared, live)
 
