@@ -138,10 +138,12 @@ def observe_output(interface):
 def observe_environment(interface):
     refused = "map llvm.amdgcn.sdot4 --llvm 99"
     failing = "scan portable.cu --target gfx942"
+    as_json = run("sreg tid.x", PTXQ_FORMAT="jsonl").stdout
     interface["environment"] = {
         "PTXQ_TRACEBACK shows a traceback": "Traceback" in run(refused, PTXQ_TRACEBACK="1").stderr,
         "NO_COLOR removes colour": is_coloured(failing) and not is_coloured(failing, NO_COLOR="1"),
         "PTXQ_JOBS is read by a scan": "PTXQ_JOBS" in variables_read_by_a_scan(),
+        "PTXQ_FORMAT sets the default format": as_json.startswith("{"),
     }
 
 
@@ -205,8 +207,9 @@ def observe_calls(interface):
 
     for name, mode in samples.CALLS.items():
         shape = Shape()
-        for arguments in mode.questions if hasattr(ptxq, name) else ():
-            shape.add(call(f"{name}({arguments})"))
+        function = name.split()[0]
+        for arguments in mode.questions if hasattr(ptxq, function) else ():
+            shape.add(call(f"{function}({arguments})"))
         shape.enter(interface, f"{name}()", mode.vocabularies)
     for source in samples.FAILING_CALLS:
         traits = []

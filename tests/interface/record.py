@@ -48,10 +48,18 @@ def as_json(interface):
     return "{\n" + ",\n".join(map(section, RULES)) + "\n}\n"
 
 
+def keep_nullable(records, interface):
+    """A field that today's samples happen to fill is not thereby promised never to be null."""
+    for subject, fields in records.items():
+        interface["records"][subject][: len(fields)] = fields
+
+
 def main():
     interface = observe()
-    if RECORD.exists() and (found := breaks(released(), interface)):
-        sys.exit("\n".join(["This breaks the last release:", *found]))
+    if RECORD.exists():
+        if found := breaks(released(), interface):
+            sys.exit("\n".join(["This breaks the last release:", *found]))
+        keep_nullable(released()["records"], interface)
     RECORD.write_text(as_json(interface))
 
 

@@ -3,6 +3,7 @@
 Choose questions whose answers are settled, so that a corrected table fails no test.
 """
 
+import shlex
 from typing import NamedTuple
 
 
@@ -13,7 +14,7 @@ class Mode(NamedTuple):
     vocabularies: str = ""
 
 
-KINDS = "llvm builtin msvc clang gcc c cuda hip opencl rust mlir ptx gcn"
+KINDS = "llvm builtin msvc clang gcc c cuda hip opencl rust mlir ptx gcn libdevice ocml ockl"
 MAP_NAMES = [
     "llvm.amdgcn.sdot4",
     "llvm.amdgcn.ballot.i64",
@@ -32,6 +33,7 @@ MAP_NAMES = [
     "grid_size_x",
     "B32",
 ]
+LIBRARY_FUNCTIONS = ["__nv_sinf", "__ocml_sin_f32", "__ockl_sdot4"]
 SUPPORT_NAMES = [
     "llvm.amdgcn.sdot4",
     "llvm.amdgcn.wmma.f32.16x16x16.f16.v8f32.v16f16",
@@ -68,10 +70,32 @@ SEARCHES = [
     "warpSize",
 ]
 
+MMA = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+WMMA = "v_wmma_f32_16x16x16_f16"
+LINES = ["add.s32 %r1, %r2, %r3;", "v_mov_b32_dpp v1, v0 row_bcast:15", MMA]
+# A call has no mnemonic. Its modes also ask the other questions, which fill the other fields.
+CALL = "__builtin_amdgcn_ds_swizzle(x, 0x41f)"
+INST_QUESTIONS = [
+    "inst cvt.s32.s16",
+    f"inst {' '.join(INSTRUCTION_NAMES)}",
+    f"inst {shlex.join(LINES)} -t sm_80 -t gfx942 -t gfx1100",
+    "inst",
+]
+INSTRUCTIONS_ARGUMENTS = [
+    "",
+    *map(repr, INSTRUCTION_NAMES),
+    *(f"{line!r}, ['sm_80', 'gfx942', 'gfx1100']" for line in LINES),
+]
+IMMEDIATES = [("swizzle", "0x1c1f"), ("prmt", "0x5410"), ("dpp", "row_shr:1"), ("waitcnt", "0")]
+
 # A mode's first command line also gives its TSV columns.
 MODES = {
     "map": Mode(
-        ["map llvm.amdgcn.sdot4", f"map {' '.join(MAP_NAMES)}"],
+        [
+            "map llvm.amdgcn.sdot4",
+            f"map {' '.join(MAP_NAMES)}",
+            f"map {' '.join(LIBRARY_FUNCTIONS)}",
+        ],
         "category link status arch links[].kind links[].link",
     ),
     "sreg": Mode(["sreg tid.x", "sreg"], "type amdgcn_fidelity"),
@@ -113,12 +137,25 @@ MODES = {
     "explain": Mode(
         ["explain build.log", "explain build.log -t sm_60", "explain build.log -t gfx1201"], "cause"
     ),
-    "inst": Mode(
-        ["inst cvt.s32.s16", f"inst {' '.join(INSTRUCTION_NAMES)}", "inst"],
-        "arch modifiers[].kind explanation[].kind",
-    ),
+    "inst": Mode(INST_QUESTIONS, "arch status modifiers[].kind explanation[].kind"),
+    "inst of calls": Mode([f"inst {CALL!r}", *INST_QUESTIONS]),
     "reg": Mode(["reg 39", f"reg {' '.join(REGISTER_NAMES)}"], "arch kind"),
     "abi": Mode(["abi dispatch 0xc", "abi", "abi dispatch 13"], "struct"),
+    "imm": Mode(
+        [*(f"imm {field} {value}" for field, value in IMMEDIATES), "imm hwreg", "imm"], "field"
+    ),
+    "layout": Mode(
+        [
+            f"layout {MMA} --lane 0",
+            "layout v_smfmac_f32_16x16x32_f16 -t gfx942 --lane 0",
+            "layout v_mfma_scale_f32_16x16x128_f8f6f4 --formats fp4,fp8 --lane 0",
+        ],
+        "matrix",
+    ),
+    "layout of two": Mode(
+        [f"layout {WMMA} {WMMA} -t gfx1201 --lane 0", f"layout {MMA} {MMA} --lane 0"], "passage"
+    ),
+    "rewrite": Mode(["rewrite inline.cu --format tsv", "rewrite kernel.cu"], "status"),
 }
 
 # Its columns are the first of those of --summary, and it has no JSON of its own.
@@ -160,6 +197,17 @@ TEXTS = {
     "export --lang rust --arch amdgcn": r"^pub fn .*\) -> \S+ \S+",
     "export --lang c --from builtin --to llvm --arch amdgcn": r"^const char .*\)",
     "export --lang python --arch amdgcn": r"^def .*:",
+    "map __builtin_amdgcn_ballot_w32 --to llvm --overloaded": ALL,
+    "search sdot8 --to builtin": ALL,
+    "__builtin_amdgcn_sdot4 --to llvm": ALL,
+    "imm lop3 '(a & b) | c' --columns value,hex": ALL,
+    "imm waitcnt 0xc07f -t gfx942 --columns text": ALL,
+    "layout v_mfma_f32_32x32x8_f16 --element D[5][7] --columns lane,register": ALL,
+    f"layout {MMA} --format svg": r"^<svg\b",
+    "annotate hopper.ptx": r"^  mov.u32 %r1, %tid.x;",
+    "annotate -t gfx942 < amd.s": r"^v_dot4_i32_i8 v0, v1, v2, v3",
+    "rewrite inline.cu": r"^(?:\+\+\+ \S+|\+#ifdef __HIP__  // ptxq|\+ *PTXQ_REFUSE\()",
+    "scan inline.cu --configured-targets --columns line,targets": r"^[24]\t.*",
 }
 
 # The statuses that the command lines above do not show.
@@ -199,12 +247,23 @@ STATUSES = [
     "translate --to llvm missing.ll",
     "export --lang c --from msvc --to mlir --arch amdgcn",
     "export --lang banana",
+    "inst popc.b32 -t gfx942",
+    "inst llvm.amdgcn.loop(0) -t gfx942",
+    "imm dpp 0x142 -t gfx1100",
+    "imm waitcnt 'vmcnt(20)' -t gfx803",
+    "layout wmma::mma_sync",
+    f"layout {MMA} --lane 32",
+    "annotate --lang ptx < names.txt",
+    "annotate kernel.cu",
+    "rewrite missing.cu",
+    "lsp --help",
+    "lsp --banana",
 ]
 
-# Each question is the source text of a call's arguments.
+# A mode's first word is the function, and each question is the source text of its arguments.
 CALLS = {
     "map_name": Mode(
-        [*map(repr, MAP_NAMES), "'__builtin_arm_dmb', arch='arm', llvm=18"],
+        [*map(repr, MAP_NAMES + LIBRARY_FUNCTIONS), "'__builtin_arm_dmb', arch='arm', llvm=18"],
         "category link status links[].kind links[].link",
     ),
     "translate_name": Mode([f"'llvm.amdgcn.sdot4', {kind!r}" for kind in KINDS.split()]),
@@ -215,7 +274,8 @@ CALLS = {
     ),
     "special_registers": Mode(["", "'threadIdx.x'"], "amdgcn_fidelity"),
     "registers": Mode([*map(repr, REGISTER_NAMES), "39", "in_class='B1'"], "arch kind"),
-    "instructions": Mode(["", *map(repr, INSTRUCTION_NAMES)], "arch"),
+    "instructions": Mode(INSTRUCTIONS_ARGUMENTS, "arch status"),
+    "instructions of calls": Mode([repr(CALL), *INSTRUCTIONS_ARGUMENTS]),
     "abi_fields": Mode(["", "'dispatch', 13", "'implicitarg', '24', code_object=4"], "struct"),
     "targets": Mode(["", "'H100'"], "vendor"),
     "support": Mode(
@@ -265,6 +325,21 @@ CALLS = {
         ],
         "status",
     ),
+    "export_mapping": Mode(["'python', arch='amdgcn'"]),
+    "search_names": Mode(["['sdot8'], 'builtin'"]),
+    "annotate_text": Mode(["'s_waitcnt 0xc07f', 'gfx942', lang='gcn'"]),
+    "imm": Mode(
+        [*(f"{field!r}, {value!r}" for field, value in IMMEDIATES), "'hwreg'", ""], "field"
+    ),
+    "layout": Mode(
+        [f"{MMA!r}, element=(0, 0)", "'v_smfmac_f32_16x16x32_f16', 'gfx942', lane=0"], "matrix"
+    ),
+    "compare_layouts": Mode([f"{WMMA!r}, {WMMA!r}, 'gfx1201'", f"{MMA!r}, {MMA!r}"], "passage"),
+    "compare_targets": Mode(["'gfx90a', 'gfx942'", "'sm_80', 'sm_90a'"], "change kind"),
+    "support_repros": Mode(["'llvm.amdgcn.sdot4', ['gfx900', 'gfx942']"], "status"),
+    "port_header": Mode(["'portable.cu', 'gfx942'", "['inline.cu']"]),
+    "scan_summary": Mode(["'kernel.cu'", "['.'], ['sm_75']"], "kind status"),
+    "rewrite_paths": Mode(["['inline.cu', 'kernel.cu'], 'gfx942'"], "statements[].status"),
 }
 
 FAILING_CALLS = [
@@ -286,4 +361,15 @@ FAILING_CALLS = [
     "explain_log('', 'banana')",
     "history('banana')",
     "availability('banana')",
+    "export_mapping('banana')",
+    "search_names(['sdot8'], 'banana')",
+    "annotate_text('ret;', 'banana')",
+    "imm('dpp', 0x142, 'gfx1100')",
+    "layout('banana')",
+    "compare_layouts('banana', 'banana')",
+    "compare_targets('gfx942', 'banana')",
+    "support_repros('banana', 'gfx942')",
+    "port_header('missing.cu')",
+    "scan_summary('missing.cu')",
+    "rewrite_paths('missing.cu')",
 ]

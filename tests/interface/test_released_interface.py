@@ -26,7 +26,10 @@ def test_the_record_is_as_the_recorder_writes_it():
 
 def test_the_samples_showed_every_type_and_text():
     fields = [field for record in RELEASED["records"].values() for field in record]
-    assert not [field for field in fields if re.search(r": (null|list|tuple)$|not plain", field)]
+    unshown = [field for field in fields if re.search(r": (null|list|tuple)$|not plain", field)]
+    # Only a call has a function, and the modes of calls show its type.
+    assert unshown == ["function: null"] * 2
+    assert fields.count("function: null|str") == 2
     assert all(RELEASED["texts"].values())
     assert all(RELEASED["errors"].values())
     assert all(RELEASED["environment"].values())
@@ -37,6 +40,10 @@ def test_every_command_has_samples_of_success_and_of_bad_usage():
     for line, status in RELEASED["exit statuses"].items():
         statuses[f"ptxq {line.split()[0]}"].add(status)
     assert [name for name in RELEASED["arguments"] if not statuses[name] >= {0, 2}] == ["ptxq"]
+
+
+def test_every_function_has_a_sample():
+    assert not [name for name in RELEASED["parameters"] if f"{name}()" not in RELEASED["results"]]
 
 
 def changed(section, subject, change):
