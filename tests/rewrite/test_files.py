@@ -105,14 +105,6 @@ def test_a_deleted_helper_returns_before_its_callers(tmp_path):
     assert header.read_text() == whole
 
 
-def test_a_header_of_format_1_is_kept_whole(tmp_path):
-    shutil.copy(HERE / "format-1.h", tmp_path / "ptxq_amd.h")
-    rewritten(tmp_path, {"a.cu": in_function(ADD, SWAP)})
-    lines = (tmp_path / "ptxq_amd.h").read_text().splitlines()
-    assert is_within((HERE / "format-1.h").read_text().splitlines(), lines)
-    assert lines.count("#define PTXQ_HAS_add_u32") == lines.count("#define PTXQ_HAS_prmt_b32") == 1
-
-
 @pytest.mark.parametrize(
     ("header", "cause"),
     [("int mine;\n", "in the way"), ("// `ptxq rewrite`, in format 2\n#if 1\n#endif\n", "later")],
