@@ -10,6 +10,8 @@ from ptxq.regen.tools.runner import output_of
 
 HERE = Path(__file__).parent
 STRICT = ("-Wall", "-Wextra", "-Werror")
+ADD = 'asm("add.u32 %0, %0, %1;" : "+r"(a) : "r"(b));'
+SWAP = 'asm("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(a));'
 
 
 def rewritten(folder, sources, **options):
@@ -23,6 +25,15 @@ def rewritten(folder, sources, **options):
 def rewritten_kernels(folder):
     shutil.copytree(HERE / "kernels", folder, dirs_exist_ok=True)
     return rewrite_paths(folder, write=True)
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def is_within(before, after):
+    remaining = iter(after)
+    return all(each in remaining for each in before)
 
 
 def hip_command(target, *options):

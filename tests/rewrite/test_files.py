@@ -9,10 +9,8 @@ from pathlib import Path
 import pytest
 
 from ptxq import PtxqError, rewrite_paths
-from tests.rewrite.building import HERE, in_function, rewritten
+from tests.rewrite.building import ADD, HERE, SWAP, contents, in_function, is_within, rewritten
 
-ADD = 'asm("add.u32 %0, %0, %1;" : "+r"(a) : "r"(b));'
-SWAP = 'asm("prmt.b32 %0, %0, 0, 0x0123;" : "+r"(a));'
 SOURCE = f"// Größe\n#include <cstdint>\n{in_function(ADD + '  // é')}"
 SAVED = {
     "plain": SOURCE.encode(),
@@ -25,15 +23,6 @@ SAVED = {
     "one line": f"__device__ void f(unsigned &a, unsigned b) {{ {ADD} }}".encode(),
     "last splice": f"#define F(a, b) {ADD} \\\n".encode(),
 }
-
-
-def contents(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-
-
-def is_within(before, after):
-    remaining = iter(after)
-    return all(each in remaining for each in before)
 
 
 @pytest.mark.parametrize("name", SAVED)

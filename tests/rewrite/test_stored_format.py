@@ -5,8 +5,16 @@ import shutil
 import pytest
 
 from ptxq import rewrite_paths
-from tests.rewrite.building import HERE, in_function, instructions_of, listing_of
-from tests.rewrite.test_files import ADD, SWAP, contents, is_within
+from tests.rewrite.building import (
+    ADD,
+    HERE,
+    SWAP,
+    contents,
+    in_function,
+    instructions_of,
+    is_within,
+    listing_of,
+)
 
 STORED = HERE / "format-1"
 
@@ -39,6 +47,5 @@ def test_the_stored_source_builds_with_a_header_that_is_made_anew(tree):
     (tree / "ptxq_amd.h").unlink()
     rewrite_paths(tree, write=True)
     assert (tree / "stored.cu").read_bytes() == (STORED / "stored.cu").read_bytes()
-    assert "global_store_dword" in instructions_of(
-        listing_of(tree / "stored.cu", "gfx942"), "stored"
-    )
+    listing = listing_of(tree / "stored.cu", "gfx942")
+    assert "global_store_dword" in instructions_of(listing, "stored")
